@@ -1,0 +1,218 @@
+//! The command line of `wc-map`.
+
+use std::io::{self, IsTerminal};
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+
+use anyhow::Result;
+use clap::{CommandFactory, Parser, ValueEnum, error::ErrorKind};
+use encoding_rs::{Encoding, UTF_8};
+
+use super::{DEFAULT_MEMORY, parse_memory, say, start_progress};
+use crate::hadoop::Task;
+use crate::input::{self, BLOCK_SIZE, Input, Source};
+use crate::map::{Combine, Mapper};
+use crate::words::{Chinese, Pieces, Rules, Segmenter, Skip, Tokenizer, Undecoded};
+
+const PROGRAM: &str = "wc-map";
+
+/// A default container leaves about 200 MB beside the JVM. The process stays under 160 MiB.
+const TASK_MEMORY: usize = 136 << 20;
+
+/// The same, beside jieba's dictionary.
+const TASK_MEMORY_FOR_CHINESE: usize = 48 << 20;
+
+const EXAMPLES: &str = "\
+Examples:
+  wc-map book.txt | sort | wc-reduce
+  wc-map --combine corpus/ | wc-reduce > counts.tsv
+  wc-map --combine --split unicode --lowercase book.txt | wc-reduce --top 20
+  wc-map --combine --split chinese --encoding gbk novel.txt | wc-reduce --top 20";
+
+/// Cut text into words, and write each as word TAB 1
+#[derive(Parser)]
+#[command(name = PROGRAM, version, after_help = EXAMPLES, args_override_self = true)]
+pub struct Args {
+    /// Files and folders; .gz, .bz2 and .zst are unpacked. With none, or -, read stdin
+    #[arg(value_name = "PATH")]
+    paths: Vec<PathBuf>,
+
+    /// What a word is
+    #[arg(
+        long,
+        value_enum,
+        value_name = "RULE",
+        default_value_t,
+        help_heading = "Words"
+    )]
+    split: Split,
+
+    /// Decode text that has no BOM: gbk, gb18030, big5, shift_jis, windows-1252, ...
+    #[arg(long, value_name = "LABEL", value_parser = parse_encoding, help_heading = "Words")]
+    encoding: Option<&'static Encoding>,
+
+    /// Count in lower case
+    #[arg(long, help_heading = "Words")]
+    lowercase: bool,
+
+    /// Leave out the words in FILE, one a line
+    #[arg(long, value_name = "FILE", help_heading = "Words")]
+    stop_words: Vec<PathBuf>,
+
+    /// Leave out words of fewer than N characters
+    #[arg(long, value_name = "N", help_heading = "Words")]
+    min_length: Option<usize>,
+
+    /// Before splitting, delete the matches of the regular expressions in FILE, one a line
+    #[arg(long, value_name = "FILE", help_heading = "Words")]
+    skip: Vec<PathBuf>,
+
+    /// Add the words in FILE, in jieba's format, to the Chinese dictionary
+    #[arg(long, value_name = "FILE", help_heading = "Words")]
+    dict: Vec<PathBuf>,
+
+    /// Sum in memory and write word TAB count [default: only in a Hadoop job where that is safe]
+    #[arg(long, overrides_with = "no_combine", help_heading = "Summing")]
+    combine: bool,
+
+    /// Always write word TAB 1
+    #[arg(long, help_heading = "Summing")]
+    no_combine: bool,
+
+    /// Write out the sums whenever they take SIZE [default: 1G; in a Hadoop task, 136M]
+    #[arg(long, value_name = "SIZE", value_parser = parse_memory, help_heading = "Summing")]
+    memory: Option<usize>,
+
+    /// Sum with N threads, which share --memory [default: all cores; in a Hadoop task, its vcores]
+    #[arg(long, value_name = "N", help_heading = "Summing")]
+    threads: Option<NonZeroUsize>,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, ValueEnum)]
+enum Split {
+    /// Java's StringTokenizer: cut at space, TAB, LF, CR and FF
+    #[default]
+    Whitespace,
+    /// Java's line.split(" "), with its empty words and TABs inside words
+    Space,
+    /// Unicode word boundaries, without punctuation
+    Unicode,
+    /// Chinese words by dictionary, other scripts as for unicode
+    Chinese,
+}
+
+fn parse_encoding(label: &str) -> Result<&'static Encoding, &'static str> {
+    Encoding::for_label_no_replacement(label.as_bytes())
+        .ok_or("expected a label such as gbk, gb18030, big5, shift_jis or windows-1252")
+}
+
+impl Args {
+    fn tokenizer(&self) -> Result<Tokenizer> {
+        if !self.dict.is_empty() && self.split != Split::Chinese {
+            let problem = "--dict needs --split chinese";
+            return Err(Self::command()
+                .error(ErrorKind::ArgumentConflict, problem)
+                .into());
+        }
+        let (pieces, segmenter) = match self.split {
+            Split::Whitespace => (Pieces::Whitespace, None),
+            Split::Space => (Pieces::Space, None),
+            Split::Unicode => (Pieces::Whitespace, Some(Segmenter::Unicode)),
+            Split::Chinese => {
+                let chinese = Chinese::load(&self.dict, self.lowercase)?;
+                (Pieces::Whitespace, Some(Segmenter::Chinese(chinese)))
+            }
+        };
+        let min_length = self.min_length.unwrap_or(0);
+        Ok(Tokenizer {
+            pieces,
+            skip: Skip::load(&self.skip, self.lowercase)?,
+            rules: Rules::load(segmenter, self.lowercase, &self.stop_words, min_length)?,
+            level: fearless_simd::Level::new(),
+        })
+    }
+
+    fn combine(&self, task: Option<Task>) -> Option<Combine> {
+        if self.no_combine || !(self.combine || task.is_some_and(Task::allows_summing)) {
+            return None;
+        }
+        let memory = self.memory.unwrap_or(match task {
+            None => DEFAULT_MEMORY,
+            Some(_) if self.split == Split::Chinese => TASK_MEMORY_FOR_CHINESE,
+            Some(_) => TASK_MEMORY,
+        });
+        let own_cores = || {
+            let cores = std::thread::available_parallelism().map_or(1, usize::from);
+            task.map_or(cores, |task| task.vcores().min(cores))
+        };
+        let threads = self.threads.map_or_else(own_cores, usize::from);
+        Some(Combine::sharing(memory, threads))
+    }
+}
+
+pub fn run(args: Args) -> Result<()> {
+    let task = Task::current();
+    // UTF-8 needs no decoder, and without one a bad byte is kept.
+    let label = args.encoding.filter(|&encoding| encoding != UTF_8);
+    let words_hold_tabs = args.split == Split::Space;
+    let mapper = Mapper {
+        tokenizer: args.tokenizer()?,
+        labelled: label.is_some(),
+        combine: args.combine(task),
+        separator: task.map_or(Ok(b'\t'), |task| task.map_separator(words_hold_tabs))?,
+    };
+    let needs_exact_lines = words_hold_tabs || mapper.tokenizer.skip.is_some();
+    let framing = (task.map(|task| task.framing(label, needs_exact_lines))).transpose()?;
+
+    let sources = input::find_sources(&args.paths)?;
+    // Words that scroll by on the terminal would run through the bar.
+    let wants_bar = mapper.combine.is_some() || !io::stdout().is_terminal();
+    let progress = start_progress(PROGRAM, task, &sources, wants_bar);
+    let name = |source: &Source| match (source, task) {
+        (Source::Stdin, Some(task)) => task.input_name().unwrap_or(source.name()),
+        _ => source.name(),
+    };
+    let input = Input {
+        names: sources.iter().map(name).collect(),
+        open: Box::new(|number| {
+            let source = &sources[number];
+            let stored = source.open()?;
+            Ok(match (source, framing) {
+                (Source::Stdin, Some(framing)) => {
+                    input::decode_by_label(progress.watch(framing.strip(stored)?), label)
+                }
+                _ => input::decode(source.unpack(progress.watch(stored))?, label),
+            })
+        }),
+        block_size: BLOCK_SIZE,
+    };
+
+    let summary = mapper.run(&input, || progress.clear(), io::stdout())?;
+    progress.clear();
+    warn_of(summary.undecoded, &input.names, label);
+    if let Some(task) = task {
+        let reporter = task.reporter(PROGRAM);
+        reporter.count("Words", summary.words);
+        reporter.count("Bytes", progress.bytes());
+        if summary.undecoded.pieces > 0 {
+            reporter.count("Undecoded pieces", summary.undecoded.pieces);
+        }
+    }
+    Ok(())
+}
+
+fn warn_of(undecoded: Undecoded, names: &[String], label: Option<&'static Encoding>) {
+    let Some((source, line)) = undecoded.first else {
+        return;
+    };
+    let (encoding, treatment) = match label {
+        None => ("UTF-8", "counted as raw bytes"),
+        Some(label) => (label.name(), "counted with U+FFFD for the bad bytes"),
+    };
+    let (name, pieces) = (&names[source], undecoded.pieces);
+    let warning = format!(
+        "{name}:{line}: warning: not valid {encoding}; {pieces} piece(s) of text in all {treatment}; \
+         if it is in another encoding, name that with --encoding"
+    );
+    say(PROGRAM, &warning);
+}

@@ -1,0 +1,97 @@
+//! Arguments and environment into settings; errors into a message and an exit status.
+
+pub mod map;
+pub mod reduce;
+
+use std::io::{self, IsTerminal, Write};
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::Parser;
+
+use crate::hadoop::Task;
+use crate::input::Source;
+use crate::progress::Progress;
+
+const DEFAULT_MEMORY: usize = 1 << 30;
+
+/// Parses the arguments and calls `run`. The status is 0, 1 for a failure, or 2 for wrong usage.
+pub fn main<Args: Parser>(run: impl FnOnce(Args) -> Result<()>) -> ExitCode {
+    let Err(error) = Args::try_parse().map_err(Into::into).and_then(run) else {
+        return ExitCode::SUCCESS;
+    };
+    let command = Args::command();
+    let program = command.get_name();
+    if let Some(usage) = error.downcast_ref::<clap::Error>() {
+        if !usage.use_stderr() {
+            usage.exit();
+        }
+        say(program, &format!("{}; see --help", one_line(usage)));
+        return ExitCode::from(2);
+    }
+    // `head` may stop reading when it likes, but Hadoop going away means that counts are lost.
+    let cause = error.downcast_ref::<io::Error>().map(io::Error::kind);
+    if cause == Some(io::ErrorKind::BrokenPipe) && Task::current().is_none() {
+        return ExitCode::SUCCESS;
+    }
+    say(program, &format!("{error:#}"));
+    ExitCode::FAILURE
+}
+
+/// clap's message and tip, without the usage text.
+fn one_line(usage: &clap::Error) -> String {
+    let text = usage.to_string();
+    let lines = text.trim_start_matches("error: ").lines().map(str::trim);
+    let lines =
+        lines.take_while(|line| !line.starts_with("Usage:") && !line.starts_with("For more"));
+    let lines: Vec<_> = lines.filter(|line| !line.is_empty()).collect();
+    lines.join(" ").replace(" tip: ", "; ")
+}
+
+/// Writes one line to stderr, even if a file's name holds a line end or an escape sequence.
+fn say(program: &str, message: &str) {
+    let mut line = format!("{program}: ");
+    for c in message.chars() {
+        match c.is_control() {
+            true => line.extend(c.escape_default()),
+            false => line.push(c),
+        }
+    }
+    line.push('\n');
+    // There is nowhere left to report that this failed.
+    let _ = io::stderr().write_all(line.as_bytes());
+}
+
+fn parse_memory(text: &str) -> Result<usize, &'static str> {
+    match parse_size::Config::new().with_binary().parse_size(text) {
+        Ok(bytes @ 1..) => Ok(bytes.try_into().unwrap_or(usize::MAX)),
+        _ => Err("expected a size such as 512M or 2G"),
+    }
+}
+
+/// Hadoop's status line in a task, a bar at a terminal if `wants_bar`, and otherwise nothing.
+fn start_progress(
+    program: &'static str,
+    task: Option<Task>,
+    sources: &[Source],
+    wants_bar: bool,
+) -> Progress {
+    if let Some(task) = task {
+        Progress::status(task.reporter(program))
+    } else if matches!(sources, [Source::Stdin]) && io::stdin().is_terminal() {
+        let end = if cfg!(windows) {
+            "Ctrl-Z, Enter"
+        } else {
+            "Ctrl-D"
+        };
+        say(
+            program,
+            &format!("waiting for input; end it with {end}, or name a file (see --help)"),
+        );
+        Progress::hidden()
+    } else if wants_bar && io::stderr().is_terminal() {
+        Progress::bar(sources)
+    } else {
+        Progress::hidden()
+    }
+}

@@ -1,0 +1,91 @@
+//! The separators between word and count on a task's pipes.
+//!
+//! Hadoop takes everything before a line's first separator as the key. A word that holds the
+//! separator is therefore shuffled by its first part, and its records are not brought together.
+
+use anyhow::{Result, bail, ensure};
+use bstr::ByteSlice;
+
+use super::Task;
+
+const MAP_OUTPUT: &str = "stream.map.output.field.separator";
+const REDUCE_INPUT: &str = "stream.reduce.input.field.separator";
+const REDUCE_OUTPUT: &str = "stream.reduce.output.field.separator";
+
+fn space_flags() -> String {
+    format!("-D '{MAP_OUTPUT}= ' -D '{REDUCE_INPUT}= ' -D '{REDUCE_OUTPUT}= '")
+}
+
+/// What a reducer or combiner reads and writes.
+#[derive(Clone, Copy)]
+pub struct Wire {
+    pub input: u8,
+    pub output: u8,
+    /// Separators at which Hadoop cuts, or has cut, a key.
+    cut_at: [u8; 2],
+}
+
+impl Wire {
+    pub fn check(self, word: &[u8]) -> Result<()> {
+        if memchr::memchr2(self.cut_at[0], self.cut_at[1], word).is_some() {
+            let word = word[..word.len().min(40)].as_bstr();
+            bail!(
+                "the word {word:?} holds the job's field separator, so its total would be wrong; \
+                 for words with TABs, add {}",
+                space_flags()
+            );
+        }
+        Ok(())
+    }
+}
+
+impl Task {
+    /// The separator for a mapper to write.
+    pub fn map_separator(self, words_hold_tabs: bool) -> Result<u8> {
+        self.require_one_key_field("map")?;
+        let separator = self.separator(MAP_OUTPUT)?;
+        if words_hold_tabs && self.reducers() != Some(0) {
+            let combiner_is_safe = !self.has_combiner() || self.separator(REDUCE_OUTPUT)? == b' ';
+            ensure!(
+                separator == b' ' && combiner_is_safe,
+                "--split space needs a space as the job's field separator; add {}",
+                space_flags()
+            );
+        }
+        Ok(separator)
+    }
+
+    pub fn reduce_wire(self) -> Result<Wire> {
+        self.require_one_key_field("map")?;
+        self.require_one_key_field("reduce")?;
+        self.require_text_pipes("reduce")?;
+        let (map_output, output) = (self.separator(MAP_OUTPUT)?, self.separator(REDUCE_OUTPUT)?);
+        // A reducer's line that is cut at a TAB is put together again in the part file.
+        let output_is_cut = self.has_combiner() || output != b'\t';
+        Ok(Wire {
+            input: self.separator(REDUCE_INPUT)?,
+            output,
+            cut_at: [map_output, if output_is_cut { output } else { map_output }],
+        })
+    }
+
+    fn separator(self, setting: &str) -> Result<u8> {
+        match self.get(setting).as_deref() {
+            None | Some("\t") => Ok(b'\t'),
+            Some(" ") => Ok(b' '),
+            Some(other) => bail!(
+                "{setting} is {other:?}, which words can hold; leave it out, or use {}",
+                space_flags()
+            ),
+        }
+    }
+
+    fn require_one_key_field(self, phase: &str) -> Result<()> {
+        let setting = format!("stream.num.{phase}.output.key.fields");
+        ensure!(
+            self.get(&setting).is_none() || self.number(&setting) == Some(1),
+            "the job would take the count for part of the word; add -D {setting}=1"
+        );
+        Ok(())
+    }
+}

@@ -1,0 +1,29 @@
+//! The code of `wc-map` and `wc-reduce`. It serves those two binaries and promises no API.
+//!
+//! ```text
+//! wc-map:     input -> blocks -> words -> [table] -> records -> stdout
+//!                        (sort, or Hadoop's shuffle)
+//! wc-reduce:  input -> blocks -> records -> sum -> [report] -> stdout
+//! ```
+//!
+//! Data flows one way. `cli` and `hadoop` turn arguments and the environment into plain settings,
+//! `map` and `reduce` connect the stages, and the stages know nothing of any of them.
+
+pub mod cli;
+mod count;
+mod hadoop;
+mod input;
+mod map;
+mod progress;
+mod record;
+mod reduce;
+mod report;
+mod sum;
+mod table;
+mod words;
+
+#[cfg(test)]
+mod properties;
+
+/// The longest word, and with `--skip` the longest line, in bytes.
+const MAX_WORD: usize = 64 << 20;

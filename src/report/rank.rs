@@ -1,0 +1,108 @@
+//! Keeps the words with the highest counts.
+
+use std::cmp::Reverse;
+
+use anyhow::{Result, ensure};
+
+use crate::sum::Sink;
+use crate::table::{Arena, Place};
+
+/// Any budget is enough for a screenful of words.
+const LEAST_BUDGET: usize = 1 << 20;
+
+/// Words held until the last total is known.
+pub struct Held {
+    words: Arena,
+    entries: Vec<(u64, Place)>,
+    budget: usize,
+    /// Comes on top of the budget.
+    longest_word: usize,
+}
+
+impl Held {
+    pub fn new(budget: usize) -> Self {
+        Self {
+            words: Arena::new(budget),
+            entries: Vec::new(),
+            budget: budget.max(LEAST_BUDGET),
+            longest_word: 0,
+        }
+    }
+
+    pub fn push(&mut self, word: &[u8], count: u64) -> Result<()> {
+        self.longest_word = self.longest_word.max(word.len());
+        let size = self.words.size() + size_of_val(&*self.entries);
+        ensure!(
+            size.saturating_sub(self.longest_word) <= self.budget
+                && self.entries.try_reserve(1).is_ok(),
+            "too many words to rank or chart within --memory; \
+             raise it, or ask for fewer with --top or --min-count"
+        );
+        self.entries.push((count, self.words.push(word, count)?));
+        Ok(())
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = (&[u8], u64)> {
+        (self.entries.iter()).map(|&(_, place)| self.words.get(place))
+    }
+
+    /// By count, descending, with ties in byte order.
+    fn rank(&mut self, keep: usize) {
+        // Places rise in the order of arrival, which is nearly always byte order already. So this
+        // leaves the second sort, which has to fetch the words, one pass of checking to do.
+        (self.entries).sort_unstable_by_key(|&(count, place)| (Reverse(count), place));
+        for ties in self.entries.chunk_by_mut(|a, b| a.0 == b.0) {
+            ties.sort_unstable_by_key(|&(_, place)| self.words.get(place).0);
+        }
+        self.entries.truncate(keep);
+    }
+}
+
+pub struct Top<'a> {
+    next: Box<dyn Sink + 'a>,
+    keep: usize,
+    held: Held,
+    /// The word in last place when the list was last cut down to `keep`. Newcomers must beat it.
+    bar: Option<(u64, Vec<u8>)>,
+}
+
+impl<'a> Top<'a> {
+    pub fn new(next: Box<dyn Sink + 'a>, keep: usize, budget: usize) -> Self {
+        Self {
+            next,
+            keep,
+            held: Held::new(budget),
+            bar: None,
+        }
+    }
+
+    fn cut_down(&mut self) -> Result<()> {
+        self.held.rank(self.keep);
+        let mut kept = Held::new(self.held.budget);
+        (self.held.iter()).try_for_each(|(word, count)| kept.push(word, count))?;
+        self.bar = kept.iter().last().map(|(word, count)| (count, word.into()));
+        self.held = kept;
+        Ok(())
+    }
+}
+
+impl Sink for Top<'_> {
+    fn add(&mut self, word: &[u8], count: u64) -> Result<()> {
+        if let Some((bar_count, bar_word)) = &self.bar
+            && (Reverse(count), word) > (Reverse(*bar_count), bar_word)
+        {
+            return Ok(());
+        }
+        self.held.push(word, count)?;
+        if self.held.entries.len() / 2 > self.keep.max(64) {
+            self.cut_down()?;
+        }
+        Ok(())
+    }
+
+    fn finish(&mut self) -> Result<()> {
+        self.held.rank(self.keep);
+        (self.held.iter()).try_for_each(|(word, count)| self.next.add(word, count))?;
+        self.next.finish()
+    }
+}

@@ -1,0 +1,129 @@
+//! Words and their counts, packed end to end in chunks that never move.
+
+use anyhow::Result;
+use memmap2::MmapMut;
+use prefetch_index::prefetch_index;
+
+use super::{add_counts, pages};
+
+/// An entry is its count (8 bytes), its length (4 bytes) and the word.
+const HEADER: usize = 12;
+const SMALLEST_CHUNK: usize = 4 << 10;
+const LARGEST_CHUNK: usize = 8 << 20;
+
+/// Where an entry is: the chunk's number in the high half, the offset in the low half.
+pub type Place = u64;
+
+struct Chunk {
+    bytes: MmapMut,
+    used: usize,
+}
+
+impl Chunk {
+    fn entry(&self, offset: usize) -> (&[u8], u64) {
+        let (header, rest) = self.bytes[offset..].split_at(HEADER);
+        let len: u32 = bytemuck::pod_read_unaligned(&header[8..]);
+        let count = bytemuck::pod_read_unaligned(&header[..8]);
+        (&rest[..len as usize], count)
+    }
+}
+
+pub struct Arena {
+    chunks: Vec<Chunk>,
+    size: usize,
+    largest_chunk: usize,
+}
+
+impl Arena {
+    /// `budget` only scales the chunks; keeping to it is the owner's job.
+    pub fn new(budget: usize) -> Self {
+        Self {
+            chunks: Vec::new(),
+            size: 0,
+            largest_chunk: (budget / 16).clamp(SMALLEST_CHUNK, LARGEST_CHUNK),
+        }
+    }
+
+    pub fn size(&self) -> usize {
+        self.size
+    }
+
+    /// By how much pushing `word` would raise the size.
+    #[inline]
+    pub fn growth(&self, word: &[u8]) -> usize {
+        let needed = HEADER + word.len();
+        match self.chunks.last() {
+            Some(chunk) if chunk.bytes.len() - chunk.used >= needed => 0,
+            _ => pages::round_down(self.size.clamp(SMALLEST_CHUNK, self.largest_chunk)).max(needed),
+        }
+    }
+
+    #[inline]
+    pub fn push(&mut self, word: &[u8], count: u64) -> Result<Place> {
+        let growth = self.growth(word);
+        if growth > 0 {
+            let bytes = pages::allocate(growth)?;
+            self.chunks.push(Chunk { bytes, used: 0 });
+            self.size += growth;
+        }
+        let number = self.chunks.len() - 1;
+        let chunk = &mut self.chunks[number];
+        let offset = chunk.used;
+        chunk.used += HEADER + word.len();
+        let entry = &mut chunk.bytes[offset..chunk.used];
+        entry[..8].copy_from_slice(&count.to_ne_bytes());
+        entry[8..HEADER].copy_from_slice(&(word.len() as u32).to_ne_bytes());
+        entry[HEADER..].copy_from_slice(word);
+        Ok((number as u64) << 32 | offset as u64)
+    }
+
+    #[inline]
+    pub fn get(&self, place: Place) -> (&[u8], u64) {
+        let (chunk, offset) = locate(place);
+        self.chunks[chunk].entry(offset)
+    }
+
+    #[inline]
+    pub fn add(&mut self, place: Place, word: &[u8], count: u64) -> Result<()> {
+        let (chunk, offset) = locate(place);
+        let stored = &mut self.chunks[chunk].bytes[offset..][..8];
+        let total = add_counts(word, bytemuck::pod_read_unaligned(stored), count)?;
+        stored.copy_from_slice(&total.to_ne_bytes());
+        Ok(())
+    }
+
+    #[inline]
+    pub fn prefetch(&self, place: Place) {
+        let (chunk, offset) = locate(place);
+        let bytes: &[u8] = &self.chunks[chunk].bytes;
+        prefetch_index(bytes, offset);
+        prefetch_index(bytes, offset + 48);
+    }
+
+    /// The entries in the order of pushing.
+    pub fn iter(&self) -> impl Iterator<Item = (&[u8], u64)> {
+        self.chunks.iter().flat_map(|chunk| {
+            let mut offset = 0;
+            std::iter::from_fn(move || {
+                let entry = (offset < chunk.used).then(|| chunk.entry(offset))?;
+                offset += HEADER + entry.0.len();
+                Some(entry)
+            })
+        })
+    }
+
+    /// With words pushed in order, frees the chunks that hold only words below `floor`, but never
+    /// the last one. Returns where the entry at `kept` is afterwards.
+    pub fn free_below(&mut self, floor: &[u8], kept: Place) -> Place {
+        let later = self.chunks.get(1..).unwrap_or_default();
+        let freed = later.partition_point(|chunk| chunk.entry(0).0 <= floor);
+        for chunk in self.chunks.drain(..freed) {
+            self.size -= chunk.bytes.len();
+        }
+        kept - ((freed as u64) << 32)
+    }
+}
+
+fn locate(place: Place) -> (usize, usize) {
+    ((place >> 32) as usize, place as u32 as usize)
+}

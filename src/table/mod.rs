@@ -1,0 +1,223 @@
+//! Counts words within a budget of bytes: a hash table with linear probing.
+
+mod arena;
+mod batch;
+mod pages;
+mod slot;
+mod sorted;
+
+use std::hash::{BuildHasher, Hasher};
+
+use anyhow::{Result, anyhow};
+use bstr::ByteSlice;
+use foldhash::quality::RandomState;
+use memmap2::MmapMut;
+
+pub use arena::{Arena, Place};
+use slot::{Key, SHORT, Slot};
+pub use sorted::{Sorted, merge};
+
+const SLOT: usize = size_of::<Slot>();
+const FEWEST_SLOTS: usize = 1 << 10;
+
+/// Up to this many slots, memory is cheap and a collision is not, so the table is kept sparse.
+const SPARSE_SLOTS: usize = 1 << 20;
+
+pub fn add_counts(word: &[u8], total: u64, count: u64) -> Result<u64> {
+    total.checked_add(count).ok_or_else(|| {
+        let start = word[..word.len().min(40)].as_bstr();
+        anyhow!("overflow: the total for {start:?} does not fit in 64 bits")
+    })
+}
+
+pub struct Table {
+    slots: MmapMut,
+    /// Holds the words that are too long for a slot.
+    arena: Arena,
+    len: usize,
+    /// The length at which to grow, or to be full. Always below the number of slots.
+    limit: usize,
+    /// Covers growing too, when old and new slots exist side by side.
+    pub budget: usize,
+    /// Seeded per table, so that no input, not even another table's order, collides by design.
+    hasher: RandomState,
+    seeds: Seeds,
+}
+
+#[derive(Clone, Copy)]
+struct Seeds([u64; 2]);
+
+impl Seeds {
+    /// Where the search for `key` starts, among any number of slots.
+    #[inline(always)]
+    fn home(self, Key([low, high]): Key, slots: usize) -> usize {
+        let product = u128::from(low ^ self.0[0]) * u128::from(high ^ self.0[1]);
+        let hash = (product as u64 ^ (product >> 64) as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+        ((u128::from(hash) * slots as u128) >> 64) as usize
+    }
+}
+
+impl Table {
+    pub fn new(budget: usize) -> Result<Self> {
+        let hasher = RandomState::default();
+        Ok(Self {
+            slots: pages::allocate(FEWEST_SLOTS * SLOT)?,
+            arena: Arena::new(budget),
+            len: 0,
+            limit: FEWEST_SLOTS / 4,
+            budget,
+            seeds: Seeds([hasher.hash_one(0), hasher.hash_one(1)]),
+            hasher,
+        })
+    }
+
+    /// Moves the contents out, leaving the table empty.
+    pub fn take(&mut self) -> Result<Self> {
+        let empty = Self::new(self.budget)?;
+        Ok(std::mem::replace(self, empty))
+    }
+
+    pub fn size(&self) -> usize {
+        self.slots.len() + self.arena.size()
+    }
+
+    /// False if the word is new and there is no room. An empty table takes any word.
+    #[inline]
+    pub fn try_add(&mut self, word: &[u8], count: u64) -> Result<bool> {
+        let key = match word.len() {
+            ..=SHORT => Key::of(word),
+            _ => self.long_key(word),
+        };
+        self.try_add_by_key(key, word, count)
+    }
+
+    /// Hands the contents to `spill` first if there is no room.
+    #[inline]
+    pub fn add(
+        &mut self,
+        word: &[u8],
+        count: u64,
+        spill: &mut impl FnMut(Self) -> Result<()>,
+    ) -> Result<()> {
+        while !self.try_add(word, count)? {
+            spill(self.take()?)?;
+        }
+        Ok(())
+    }
+
+    /// In no particular order.
+    pub fn iter(&self) -> impl Iterator<Item = (&[u8], u64)> {
+        let short = |slot: &&Slot| !slot.key.is_free() && !slot.key.is_long();
+        let slots = self.slots().iter().filter(short);
+        (slots.map(|slot| slot.entry(&self.arena))).chain(self.arena.iter())
+    }
+
+    #[inline(always)]
+    fn slots(&self) -> &[Slot] {
+        as_slots(&self.slots)
+    }
+
+    #[inline]
+    fn long_key(&self, word: &[u8]) -> Key {
+        let mut hasher = self.hasher.build_hasher();
+        hasher.write(word);
+        Key::of_hash(hasher.finish())
+    }
+
+    #[inline(always)]
+    fn try_add_by_key(&mut self, key: Key, word: &[u8], count: u64) -> Result<bool> {
+        let slots = as_slots_mut(&mut self.slots);
+        let home = self.seeds.home(key, slots.len());
+        let mut at = home;
+        while !slots[at].key.is_free() {
+            let Slot { key: found, value } = slots[at];
+            if found == key && !key.is_long() {
+                slots[at].value = add_counts(word, value, count)?;
+                // The commoner word gets the slot that is looked at first. Both stay reachable,
+                // since every slot between the two is taken.
+                if value > slots[home].value || slots[home].key.is_long() {
+                    slots.swap(at, home);
+                }
+                return Ok(true);
+            }
+            if found == key && self.arena.get(value).0 == word {
+                self.arena.add(value, word, count)?;
+                return Ok(true);
+            }
+            at = next(at, slots);
+        }
+        self.insert(at, key, word, count)
+    }
+
+    fn insert(&mut self, mut at: usize, key: Key, word: &[u8], count: u64) -> Result<bool> {
+        if self.len == self.limit {
+            if !self.raise_limit()? {
+                return Ok(false);
+            }
+            at = free_slot(self.slots(), self.seeds, key);
+        }
+        let mut value = count;
+        if key.is_long() {
+            if self.len > 0 && self.size() + self.arena.growth(word) > self.budget {
+                return Ok(false);
+            }
+            value = self.arena.push(word, count)?;
+        }
+        as_slots_mut(&mut self.slots)[at] = Slot { key, value };
+        self.len += 1;
+        Ok(true)
+    }
+
+    /// Grows if the budget allows, or else lets the slots fill up further.
+    #[cold]
+    fn raise_limit(&mut self) -> Result<bool> {
+        let old = self.slots().len();
+        let wanted = if old < SPARSE_SLOTS { 4 * old } else { 2 * old };
+        let beside_old = self.budget.saturating_sub(self.size()) / SLOT;
+        // Leave the arena its share, going by the words so far.
+        let when_full = self.budget / (SLOT + self.arena.size() / self.len * 3 / 4);
+        let bytes = pages::round_down(wanted.min(beside_old).min(when_full) * SLOT);
+        let new = bytes / SLOT;
+        if new < old + old / 4 {
+            self.limit = old / 5 * 4;
+            return Ok(self.len < self.limit);
+        }
+        let old_slots = std::mem::replace(&mut self.slots, pages::allocate(bytes)?);
+        let slots = as_slots_mut(&mut self.slots);
+        for slot in as_slots(&old_slots).iter().filter(|s| !s.key.is_free()) {
+            slots[free_slot(slots, self.seeds, slot.key)] = *slot;
+        }
+        let limit = if new < SPARSE_SLOTS / 2 {
+            new / 4
+        } else {
+            new / 2
+        };
+        self.limit = limit.max(self.len + 1);
+        Ok(true)
+    }
+}
+
+#[inline(always)]
+fn as_slots(bytes: &[u8]) -> &[Slot] {
+    bytemuck::cast_slice(&bytes[..bytes.len() / SLOT * SLOT])
+}
+
+#[inline(always)]
+fn as_slots_mut(bytes: &mut [u8]) -> &mut [Slot] {
+    let whole = bytes.len() / SLOT * SLOT;
+    bytemuck::cast_slice_mut(&mut bytes[..whole])
+}
+
+#[inline(always)]
+fn next(at: usize, slots: &[Slot]) -> usize {
+    if at + 1 == slots.len() { 0 } else { at + 1 }
+}
+
+#[inline]
+fn free_slot(slots: &[Slot], seeds: Seeds, key: Key) -> usize {
+    let mut at = seeds.home(key, slots.len());
+    while !slots[at].key.is_free() {
+        at = next(at, slots);
+    }
+    at
+}

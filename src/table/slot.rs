@@ -1,0 +1,100 @@
+//! A table slot: a short word with its count, or a long word's hash with its place in the arena.
+
+use bytemuck::{Pod, Zeroable};
+
+use super::Arena;
+
+/// The longest word that a key holds whole.
+pub const SHORT: usize = 15;
+
+/// The tag of a longer word's first bytes.
+const LONG_TAG: u8 = SHORT as u8 + 2;
+
+/// The tag of a longer word's hash. It differs so that no text can be taken for a hash.
+const HASH_TAG: u8 = LONG_TAG + 1;
+
+/// 15 bytes, zero-padded, and a tag: the length plus one, so that only a free slot is all zeros.
+/// Read as a big-endian number, keys are in the byte order of their words.
+#[derive(Clone, Copy, PartialEq, Pod, Zeroable)]
+#[repr(C)]
+pub struct Key(pub [u64; 2]);
+
+/// By length: the bits to keep of 16 loaded bytes, and the tag to add.
+static SHAPES: [[u64; 3]; SHORT + 2] = {
+    let mut shapes = [[0; 3]; SHORT + 2];
+    let mut len = 0;
+    while len < shapes.len() {
+        let kept = (1u128 << (8 * if len < SHORT { len } else { SHORT })) - 1;
+        let tag = (len as u64 + 1) << 56;
+        shapes[len] = [
+            (kept as u64).to_le(),
+            ((kept >> 64) as u64).to_le(),
+            tag.to_le(),
+        ];
+        len += 1;
+    }
+    shapes
+};
+
+impl Key {
+    /// The key of the `len` bytes at the start of `padded`; of a long word, its first bytes.
+    #[inline(always)]
+    pub fn load(padded: &[u8], len: usize) -> Self {
+        let [low, high]: [u64; 2] = bytemuck::pod_read_unaligned(&padded[..16]);
+        let [keep_low, keep_high, tag] = SHAPES[len.min(SHORT + 1)];
+        Self([low & keep_low, high & keep_high | tag])
+    }
+
+    /// The same for a word without padding.
+    #[inline]
+    pub fn of(word: &[u8]) -> Self {
+        if word.len() > SHORT {
+            return Self::load(word, word.len());
+        }
+        let mut padded = [0; 16];
+        padded[..word.len()].copy_from_slice(word);
+        Self::load(&padded, word.len())
+    }
+
+    #[inline]
+    pub fn of_hash(hash: u64) -> Self {
+        Self([hash, (u64::from(HASH_TAG) << 56).to_le()])
+    }
+
+    #[inline(always)]
+    fn tag(self) -> u8 {
+        self.0[1].to_ne_bytes()[7]
+    }
+
+    pub fn is_free(self) -> bool {
+        self.0[1] == 0
+    }
+
+    pub fn is_long(self) -> bool {
+        self.tag() >= LONG_TAG
+    }
+
+    #[inline(always)]
+    pub fn order(self) -> u128 {
+        u128::from_be_bytes(bytemuck::cast(self))
+    }
+}
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub struct Slot {
+    pub key: Key,
+    /// The count of a short word, or the place of a long one.
+    pub value: u64,
+}
+
+impl Slot {
+    #[inline]
+    pub fn entry<'a>(&'a self, arena: &'a Arena) -> (&'a [u8], u64) {
+        if self.key.is_long() {
+            return arena.get(self.value);
+        }
+        let len = usize::from(self.key.tag() - 1);
+        (&bytemuck::bytes_of(&self.key)[..len], self.value)
+    }
+}

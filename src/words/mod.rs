@@ -1,0 +1,112 @@
+//! What a word is. A block is first cut into pieces at ASCII separators, which is all that Java
+//! does; `Rules` may then turn each piece into any number of words.
+
+mod chinese;
+mod edges;
+mod rules;
+mod skip;
+mod space;
+mod undecoded;
+mod unicode;
+
+use anyhow::Result;
+use fearless_simd::Level;
+
+pub use chinese::Chinese;
+pub use rules::{Rules, Segmenter};
+pub use skip::Skip;
+pub use undecoded::Undecoded;
+
+use crate::MAX_WORD;
+use crate::input::{Block, Cut};
+
+/// The most pieces in a batch: enough to hide memory latency, few enough for the L1 cache.
+pub const BATCH: usize = 256;
+
+/// The start and end of a piece.
+pub type Span = [u32; 2];
+
+#[derive(Clone, Copy)]
+pub struct Batch<'a> {
+    /// The text that the spans point into, and its padding.
+    pub padded: &'a [u8],
+    pub spans: &'a [Span],
+}
+
+impl<'a> Batch<'a> {
+    pub fn piece(self, [start, end]: Span) -> &'a [u8] {
+        &self.padded[start as usize..end as usize]
+    }
+
+    pub fn pieces(self) -> impl Iterator<Item = &'a [u8]> {
+        self.spans.iter().map(move |&span| self.piece(span))
+    }
+}
+
+/// The two ways in which the Java programs cut a line.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Pieces {
+    /// `StringTokenizer`
+    Whitespace,
+    /// `line.split(" ")`
+    Space,
+}
+
+impl Pieces {
+    /// Five each, as the kernel takes them.
+    fn separators(self) -> &'static [u8; 5] {
+        match self {
+            Self::Whitespace => b" \n\r\t\x0c",
+            Self::Space => b" \n\r  ",
+        }
+    }
+}
+
+pub struct Tokenizer {
+    pub pieces: Pieces,
+    pub skip: Option<Skip>,
+    /// `None` when the pieces are the words.
+    pub rules: Option<Rules>,
+    pub level: Level,
+}
+
+impl Tokenizer {
+    pub fn cut(&self) -> Cut {
+        if self.skip.is_some() {
+            return Cut::LINES;
+        }
+        let segments = self.rules.as_ref().is_some_and(Rules::segments);
+        Cut {
+            separators: self.pieces.separators(),
+            unit: "word",
+            longest: MAX_WORD,
+            inside: segments.then_some(unicode::last_break),
+        }
+    }
+
+    /// Calls `visit` with the block's pieces, in order. `scratch` saves an allocation per block.
+    pub fn for_each_batch(
+        &self,
+        block: &Block,
+        scratch: &mut Block,
+        visit: impl FnMut(Batch) -> Result<()>,
+    ) -> Result<()> {
+        let mut block = block;
+        if let Some(skip) = &self.skip {
+            scratch.rewrite(|kept| skip.apply(block, self.pieces, kept));
+            block = scratch;
+        }
+        match self.pieces {
+            Pieces::Whitespace => self.for_each_run(block, visit),
+            Pieces::Space => {
+                let mut gaps = space::Gaps::new(block, visit);
+                self.for_each_run(block, |runs| gaps.fill(runs))?;
+                gaps.finish()
+            }
+        }
+    }
+
+    fn for_each_run(&self, block: &Block, visit: impl FnMut(Batch) -> Result<()>) -> Result<()> {
+        edges::for_each_batch(self.level, block.padded(), *self.pieces.separators(), visit)
+    }
+}

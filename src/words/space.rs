@@ -1,0 +1,92 @@
+//! The empty words of Java's `line.split(" ")`.
+//!
+//! An empty line is one empty word. So is each space that starts a line or follows a space,
+//! provided that a real word comes later in the line.
+
+use anyhow::Result;
+
+use super::{BATCH, Batch, Span};
+use crate::input::{Block, Preceding};
+
+const EMPTY: Span = [0, 0];
+
+/// Passes on a block's runs, with the empty words that lie in the gaps between them.
+pub struct Gaps<'a, F> {
+    block: &'a Block,
+    visit: F,
+    spans: Vec<Span>,
+    /// Where the next gap starts, and the byte before that place.
+    at: usize,
+    previous: u8,
+    /// Empty words that count only if a real word follows.
+    pending: u64,
+}
+
+impl<'a, F: FnMut(Batch) -> Result<()>> Gaps<'a, F> {
+    pub fn new(block: &'a Block, visit: F) -> Self {
+        let Preceding { byte, spaces } = block.preceding;
+        Self {
+            block,
+            visit,
+            spans: Vec::with_capacity(BATCH),
+            at: 0,
+            previous: if spaces > 0 { b' ' } else { byte },
+            pending: spaces.saturating_sub(is_in_word(byte).into()),
+        }
+    }
+
+    pub fn fill(&mut self, runs: Batch) -> Result<()> {
+        for &[start, end] in runs.spans {
+            let follows_word_directly = self.at > 0 && start as usize == self.at + 1;
+            if !follows_word_directly {
+                self.cross_gap(start as usize)?;
+                for _ in 0..std::mem::take(&mut self.pending) {
+                    self.push(EMPTY)?;
+                }
+            }
+            self.push([start, end])?;
+            self.at = end as usize;
+            self.previous = runs.padded[self.at - 1];
+        }
+        Ok(())
+    }
+
+    pub fn finish(mut self) -> Result<()> {
+        self.cross_gap(self.block.text().len())?;
+        self.flush()
+    }
+
+    fn cross_gap(&mut self, end: usize) -> Result<()> {
+        for &byte in &self.block.text()[self.at..end] {
+            match (std::mem::replace(&mut self.previous, byte), byte) {
+                (previous, b' ') => self.pending += u64::from(!is_in_word(previous)),
+                (b'\r', b'\n') => {}
+                (b'\r' | b'\n', _) => self.push(EMPTY)?,
+                _ => self.pending = 0,
+            }
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn push(&mut self, span: Span) -> Result<()> {
+        if self.spans.len() == BATCH {
+            self.flush()?;
+        }
+        self.spans.push(span);
+        Ok(())
+    }
+
+    fn flush(&mut self) -> Result<()> {
+        (self.visit)(Batch {
+            padded: self.block.padded(),
+            spans: &self.spans,
+        })?;
+        self.spans.clear();
+        Ok(())
+    }
+}
+
+fn is_in_word(byte: u8) -> bool {
+    !matches!(byte, b' ' | b'\n' | b'\r')
+}

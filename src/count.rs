@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use crate::table::{Sorted, Table};
+use crate::table::Table;
 use crate::words::{Batch, Rules};
 
 /// Waiting pieces are worked off in one go, which should not stall the input for long.
@@ -39,12 +39,12 @@ impl<'a, F: FnMut(Table) -> Result<()>> Counter<'a, F> {
     }
 
     /// The words that have not been spilled.
-    pub fn finish(mut self) -> Result<Sorted> {
+    pub fn finish(mut self) -> Result<Table> {
         let Some((rules, mut words)) = self.refined else {
-            return Ok(self.pieces.into_sorted());
+            return Ok(self.pieces);
         };
         refine(self.pieces, rules, &mut words, &mut self.spill)?;
-        Ok(words.into_sorted())
+        Ok(words)
     }
 }
 

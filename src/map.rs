@@ -91,16 +91,24 @@ impl Mapper {
         writer: &mut Writer<impl Write + Send>,
     ) -> Result<(Vec<Sorted>, Undecoded)> {
         let writer = Mutex::new(writer);
+        let lock = || writer.lock().unwrap_or_else(PoisonError::into_inner);
         let spill = |full: Table| {
-            let sorted = full.into_sorted();
-            let mut writer = writer.lock().unwrap_or_else(PoisonError::into_inner);
-            (sorted.iter()).try_for_each(|(word, count)| writer.write(word, count))
+            let mut writer = lock();
+            full.iter().try_for_each(|(word, count)| writer.write(word, count))
         };
         let work = || -> Result<_> {
             let mut counter = Counter::new(self.tokenizer.rules.as_ref(), combine.budget, spill)?;
             let undecoded = self.for_each_batch(feed, |batch| counter.add(batch))?;
-            let rest = (!feed.has_failed()).then(|| counter.finish());
-            Ok((rest.transpose()?, undecoded))
+            if feed.has_failed() {
+                return Ok((None, undecoded));
+            }
+            let rest = counter.finish()?;
+            // One sorted run spares the next stage most of its work. Several do not: they take
+            // Hadoop's quicksort four times the comparisons, far more than no order at all.
+            if lock().words > 0 {
+                return spill(rest).map(|()| (None, undecoded));
+            }
+            Ok((Some(rest.into_sorted()), undecoded))
         };
         let results = thread::scope(|scope| {
             // If the system allows fewer threads, the others get more of the input.

@@ -75,12 +75,14 @@ check_path() {
 # So that Hadoop takes the name as it stands.
 escape_glob() { printf %s "$1" | sed 's/[][{}*?\\]/\\&/g'; }
 
-# A task per core for input that can be measured here, but never a tiny or an endless one.
+# Splits that keep the cores equally busy, for input that can be measured here. Up to 128 MiB, even
+# a large vocabulary fits the mapper's table and Hadoop's sort buffer in one go.
 split_size() {
-  local kib least=$((32 << 20)) most=$((256 << 20))
+  local kib least=$((32 << 20)) most=$((128 << 20))
   kib=$(du -sckL -- "${inputs[@]#file://}" 2>/dev/null | tail -n 1) || { echo $most && return; }
-  local size=$(((${kib%%[!0-9]*} + 1024) * 1024 / cores))
-  echo $((size < least ? least : size > most ? most : size))
+  local per_core=$(((${kib%%[!0-9]*} + 1024) * 1024 / cores))
+  local size=$((per_core / (per_core / most + 1)))
+  echo $((size < least ? least : size))
 }
 
 choose_settings() {
@@ -93,6 +95,12 @@ choose_settings() {
   set_default mapreduce.input.fileinputformat.input.dir.recursive true
   user_value 'mapred.max.split.size' >/dev/null ||
     set_default mapreduce.input.fileinputformat.split.maxsize "$(split_size)"
+  # Offsets cost a fifth of the time, and wc-map needs them only to see where a later file starts.
+  if ((${#inputs[@]} == 1)) && [[ -f ${inputs[0]#file://} ]] && ! user_value mapred.input.format.class >/dev/null; then
+    set_default stream.map.input.ignoreKey true
+  fi
+  # wc-reduce needs none of the JVM's heap, so the shuffled records can stay there.
+  set_default mapreduce.reduce.input.buffer.percent 0.7
   set_default mapreduce.output.fileoutputformat.compress false
   # A long list of inputs would not fit in a task's environment.
   set_default stream.jobconf.truncate.limit 20000

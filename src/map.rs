@@ -94,7 +94,8 @@ impl Mapper {
         let lock = || writer.lock().unwrap_or_else(PoisonError::into_inner);
         let spill = |full: Table| {
             let mut writer = lock();
-            full.iter().try_for_each(|(word, count)| writer.write(word, count))
+            full.iter()
+                .try_for_each(|(word, count)| writer.write(word, count))
         };
         let work = || -> Result<_> {
             let mut counter = Counter::new(self.tokenizer.rules.as_ref(), combine.budget, spill)?;

@@ -1,1 +1,306 @@
+//! The central property: the totals are those of a naive counter for any thread count, memory
+//! budget, block size, read size, CPU level, split size and number of combiner passes.
 
+use std::collections::BTreeMap;
+use std::io::{self, Read};
+
+use bstr::{BString, ByteSlice};
+use fearless_simd::{Level, Simd};
+use proptest::collection::vec;
+use proptest::prelude::*;
+use proptest::sample::select;
+use proptest::test_runner::RngSeed;
+use unicode_segmentation::UnicodeSegmentation;
+
+use crate::hadoop::Framing;
+use crate::input::{Input, Reader};
+use crate::map::{Combine, Mapper};
+use crate::reduce::Reducer;
+use crate::report::{Format, Settings};
+use crate::words::{Pieces, Rules, Segmenter, Tokenizer};
+
+type Records = Vec<(BString, u64)>;
+
+fn naive_words(text: &[u8], pieces: Pieces) -> Vec<BString> {
+    if pieces == Pieces::Whitespace {
+        let words = text.split(|byte| b" \t\n\r\x0c".contains(byte));
+        return words.filter(|w| !w.is_empty()).map(Into::into).collect();
+    }
+    let mut words = Vec::new();
+    for line in text.replace("\r\n", "\n").replace("\r", "\n").lines() {
+        let mut fields: Vec<BString> = line.split_str(" ").map(Into::into).collect();
+        while !line.is_empty() && fields.pop_if(|field| field.is_empty()).is_some() {}
+        words.extend(fields);
+    }
+    words
+}
+
+fn totals(records: impl IntoIterator<Item = (BString, u64)>) -> Records {
+    let mut totals = BTreeMap::new();
+    for (word, count) in records {
+        *totals.entry(word).or_default() += count;
+    }
+    totals.into_iter().collect()
+}
+
+fn ones(words: impl IntoIterator<Item = BString>) -> Records {
+    words.into_iter().map(|word| (word, 1)).collect()
+}
+
+fn parse(output: &[u8]) -> Records {
+    let record = |line: &[u8]| {
+        let (word, count) = line.rsplit_once_str("\t").unwrap();
+        (word.into(), count.to_str().unwrap().parse().unwrap())
+    };
+    output.lines().map(record).collect()
+}
+
+fn print(records: &[(BString, u64)]) -> Vec<u8> {
+    let line = |(word, count): &(BString, u64)| [word, format!("\t{count}\n").as_bytes()].concat();
+    records.iter().flat_map(line).collect()
+}
+
+struct Trickle<'a>(&'a [u8], usize);
+
+impl Read for Trickle<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let len = buffer.len().min(self.1);
+        self.0.read(&mut buffer[..len])
+    }
+}
+
+/// Block size and read size.
+type Sizes = (usize, usize);
+
+fn input(files: &[Vec<u8>], (block_size, read_size): Sizes) -> Input<'_> {
+    Input {
+        names: vec!["file".into(); files.len()],
+        open: Box::new(move |file| Ok(Box::new(Trickle(&files[file], read_size)) as Reader)),
+        block_size,
+    }
+}
+
+fn map(input: &Input, tokenizer: Tokenizer, combine: Option<Combine>) -> Vec<u8> {
+    let mapper = Mapper {
+        tokenizer,
+        labelled: false,
+        combine,
+        separator: b'\t',
+    };
+    let mut out = Vec::new();
+    mapper.run(input, || (), &mut out).unwrap();
+    out
+}
+
+fn reduce(input: &Input, memory: usize, top: Option<usize>) -> anyhow::Result<Vec<u8>> {
+    let report = Settings {
+        top,
+        min_count: 0,
+        format: Format::Tsv { separator: b'\t' },
+    };
+    let reducer = Reducer {
+        shuffle: None,
+        memory,
+        report,
+    };
+    let mut out = Vec::new();
+    reducer.run(input, || (), &mut out).map(|()| out)
+}
+
+fn plain(pieces: Pieces, level: Level) -> Tokenizer {
+    Tokenizer {
+        pieces,
+        skip: None,
+        rules: None,
+        level,
+    }
+}
+
+/// Every level that this machine has.
+fn levels() -> Vec<Level> {
+    let best = Level::new();
+    #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+    let lower = [
+        best.as_sse2().map(Simd::level),
+        best.as_sse4_2().map(Simd::level),
+        best.as_avx2().map(Simd::level),
+    ];
+    #[cfg(not(any(target_arch = "x86", target_arch = "x86_64")))]
+    let lower = [Some(Level::baseline())];
+    lower.into_iter().flatten().chain([best]).collect()
+}
+
+/// Few letters, so that words repeat, with lengths around the widths of a key and of a vector.
+fn word() -> impl Strategy<Value = Vec<u8>> {
+    let prefix = select(&[0, 0, 0, 0, 7, 13, 14, 15, 29, 62, 250][..]);
+    let tail = vec(select(&b"abcdeA0\0\x01\t\x0b\xff"[..]), 0..5);
+    (prefix, tail).prop_map(|(prefix, tail)| [vec![b'a'; prefix], tail].concat())
+}
+
+fn text(words: usize) -> impl Strategy<Value = Vec<u8>> {
+    let gap = select(&[" ", " ", " ", "\n", "\r\n", "\r", "\x0c", "   ", ""][..]);
+    let join = |(word, gap): (Vec<u8>, &str)| [&word, gap.as_bytes()].concat();
+    vec((word(), gap).prop_map(join), 0..words).prop_map(|parts| parts.concat())
+}
+
+fn sizes() -> impl Strategy<Value = Sizes> {
+    let size = || prop_oneof![1..4usize, 4..200usize, Just(1 << 16)];
+    (size(), size())
+}
+
+fn pieces() -> impl Strategy<Value = Pieces> {
+    select(&[Pieces::Whitespace, Pieces::Space][..])
+}
+
+fn combine() -> impl Strategy<Value = Combine> {
+    let budget = select(&[1, 40_000, 200_000, 1 << 30][..]);
+    (1..5usize, budget).prop_map(|(threads, budget)| Combine { threads, budget })
+}
+
+fn records(most: usize) -> impl Strategy<Value = Records> {
+    let count = prop_oneof![Just(1), 0..1000u64];
+    let run = (word(), count, 1..4usize).prop_map(|(w, count, n)| vec![(w.into(), count); n]);
+    vec(run, 0..most).prop_map(|runs| runs.concat())
+}
+
+#[test]
+fn every_level_finds_a_word_of_any_length_at_any_alignment() {
+    for level in levels() {
+        for (before, len) in (0..66).flat_map(|before| (0..131).map(move |len| (before, len))) {
+            let files = [[vec![b' '; before], vec![b'w'; len]].concat()];
+            let tokenizer = plain(Pieces::Whitespace, level);
+            let expected = ones(naive_words(&files[0], Pieces::Whitespace));
+            assert_eq!(
+                parse(&map(&input(&files, (256, 256)), tokenizer, None)),
+                expected
+            );
+        }
+    }
+}
+
+#[test]
+fn every_level_copes_with_an_edge_at_each_byte() {
+    let files = [(0..=255u8)
+        .flat_map(|byte| [byte, b' '])
+        .collect::<Vec<_>>()
+        .repeat(3)];
+    for level in levels() {
+        let output = map(
+            &input(&files, (4096, 4096)),
+            plain(Pieces::Whitespace, level),
+            None,
+        );
+        assert_eq!(
+            parse(&output),
+            ones(naive_words(&files[0], Pieces::Whitespace))
+        );
+    }
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig {
+        cases: 64,
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        max_shrink_iters: 2000,
+        ..ProptestConfig::default()
+    })]
+
+    #[test]
+    fn words_come_out_in_order(files in vec(text(400), 0..4), pieces in pieces(), sizes in sizes()) {
+        let expected = ones(files.iter().flat_map(|file| naive_words(file, pieces)));
+        for level in levels() {
+            let output = map(&input(&files, sizes), plain(pieces, level), None);
+            prop_assert_eq!(&parse(&output), &expected);
+        }
+    }
+
+    #[test]
+    fn summing_changes_no_total(
+        files in vec(text(4000), 1..4), pieces in pieces(), sizes in sizes(), combine in combine(),
+    ) {
+        let expected = totals(ones(files.iter().flat_map(|file| naive_words(file, pieces))));
+        for level in levels() {
+            let output = map(&input(&files, sizes), plain(pieces, level), Some(combine));
+            prop_assert_eq!(&totals(parse(&output)), &expected);
+        }
+    }
+
+    #[test]
+    fn splits_and_combiner_passes_change_no_total(
+        text in text(2000), pieces in pieces(), sizes in sizes(),
+        lines_per_split in 1..300usize, passes in 0..4usize,
+    ) {
+        let lines: Vec<_> = text.lines_with_terminator().collect();
+        let mut parts = Vec::new();
+        for split in lines.chunks(lines_per_split) {
+            let mut part = map(&input(&[split.concat()], sizes), plain(pieces, Level::new()), None);
+            for _ in 0..passes {
+                part = reduce(&input(&[part], sizes), 1 << 30, None).unwrap();
+            }
+            parts.push(part);
+        }
+        let output = reduce(&input(&parts, sizes), 1 << 30, None).unwrap();
+        prop_assert_eq!(parse(&output), totals(ones(naive_words(&text, pieces))));
+    }
+
+    #[test]
+    fn rules_per_piece_equal_rules_on_the_whole_text(
+        text in "[a-cA-CΣσé中0-9 \n'.,:_!\u{3000}-]{0,6000}", sizes in sizes(),
+        combine in proptest::option::of(combine()),
+    ) {
+        let words = text.unicode_words().map(str::to_lowercase);
+        let expected = ones(words.filter(|word| word.chars().count() >= 2).map(Into::into));
+        let tokenizer = Tokenizer {
+            rules: Rules::load(Some(Segmenter::Unicode), true, &[], 2).unwrap(),
+            ..plain(Pieces::Whitespace, Level::new())
+        };
+        let output = map(&input(&[text.into()], sizes), tokenizer, combine);
+        prop_assert_eq!(totals(parse(&output)), totals(expected));
+    }
+
+    #[test]
+    fn past_its_memory_the_reducer_is_right_or_refuses(
+        mut records in records(8000), order in 0..4, memory in 1..400_000usize, sizes in sizes(),
+    ) {
+        match order {
+            0 => records.sort(),
+            1 => records.sort_by_cached_key(|record| print(std::slice::from_ref(record))),
+            2 => {
+                let half = records.len() / 2;
+                records[..half].sort();
+            }
+            _ => {}
+        }
+        match reduce(&input(&[print(&records)], sizes), memory, None) {
+            Ok(output) => prop_assert_eq!(parse(&output), totals(records)),
+            Err(error) => {
+                prop_assert!(order != 0, "input sorted by word was refused");
+                let message = format!("{error:#}");
+                prop_assert!(message.contains("LC_ALL=C sort"));
+            }
+        }
+    }
+
+    #[test]
+    fn top_is_the_start_of_the_full_ranking(records in records(2000), top in 1..300usize) {
+        let output = reduce(&input(&[print(&records)], (4096, 4096)), 1 << 30, Some(top)).unwrap();
+        let mut expected = totals(records);
+        expected.sort_by_key(|&(_, count)| std::cmp::Reverse(count));
+        expected.truncate(top);
+        prop_assert_eq!(parse(&output), expected);
+    }
+
+    #[test]
+    fn offsets_are_dropped_and_nothing_else(lines in vec(word(), 0..50), (_, read_size) in sizes()) {
+        let (mut framed, mut expected) = (Vec::new(), Vec::new());
+        for line in lines {
+            framed.extend([format!("{}\t", expected.len()).as_bytes(), &line, b"\n"].concat());
+            expected.extend([&line[..], b"\n"].concat());
+        }
+        let mut text = Vec::new();
+        let stdin = Box::new(Trickle(&framed, read_size));
+        Framing::Offsets { separator: b'\t' }.strip(stdin)?.read_to_end(&mut text)?;
+        prop_assert_eq!(text, expected);
+    }
+}

@@ -34,13 +34,15 @@ clean_up() {
   rm -rf "$scratch"
 }
 
-# find_binaries [static]: sets $bin. In a checkout, it builds them if the sources are newer.
+# find_binaries native|static: sets $bin. In a checkout, it builds them if the sources are newer,
+# unless WC_BIN_DIR says where they are.
 find_binaries() {
-  bin=$root/bin
-  [[ -f $root/Cargo.toml ]] || return 0
+  bin=${WC_BIN_DIR:-$root/bin}
+  [[ $bin == /* ]] || bin=$PWD/$bin
+  [[ -f $root/Cargo.toml && ! ${WC_BIN_DIR-} ]] || return 0
   local build=(cargo build --release --locked --bins --target-dir "$target")
   bin=$target/release
-  if [[ ${1-} == static && $OSTYPE == linux* ]]; then
+  if [[ $1 == static && $OSTYPE == linux* ]]; then
     # Cluster nodes often have an older glibc than this machine. Naming the target keeps the flag
     # away from procedural macros, which cannot be static.
     local triple

@@ -16,16 +16,21 @@ parse_options() {
       --dry-run) name=$1 value= ;;
       -D?*) name=-D value=${1#-D} ;;
       --*=*) value=${1#*=} ;;
-      -?*) value=${2-} && (($# > 1)) && shift || usage_error "$1 is unknown or needs a value" ;;
-      *) [[ $side == map ]] || usage_error "paths go before --; write ./$1 for a name like an option"
-        paths+=("$1") && shift && continue ;;
+      -?*)
+        (($# > 1)) || usage_error "$1 is unknown or needs a value"
+        value=$2 && shift
+        ;;
+      *)
+        [[ $side == map ]] || usage_error "$1: paths go before --"
+        paths+=("$1") && shift && continue
+        ;;
     esac
     shift
     case $side:$name in
       *:--top | *:--min-count | *:--format | reduce:--memory) reduce_options+=("$name=$value") ;;
       map:--split | map:--encoding | map:--min-length | map:--memory | map:--threads) map_options+=("$name=$value") ;;
       map:--stop-words | map:--dict | map:--skip) map_options+=("$name=$value") ;;
-      *) own_option "$name" "$value" || usage_error "unknown option $name" ;;
+      *) own_option "$name" "$value" || usage_error "unknown or misplaced option $name" ;;
     esac
   done
 }

@@ -8,6 +8,8 @@ use encoding_rs::{Encoding, UTF_16BE, UTF_16LE};
 use super::Task;
 use crate::input::{BLOCK_SIZE, Reader};
 
+const KEY_SEPARATOR: &str = "stream.map.input.field.separator";
+
 const UTF_16_REFUSAL: &str = "the input is UTF-16, which Hadoop cuts in the middle of characters; \
                               convert it first: iconv -f UTF-16 -t UTF-8";
 
@@ -56,8 +58,7 @@ impl Task {
         if ignore_key.unwrap_or(format == PLAIN) {
             return Ok(lines);
         }
-        let setting = |name| self.get(name).unwrap_or("\t".into());
-        let separator = setting("stream.map.input.field.separator");
+        let separator = self.get(KEY_SEPARATOR).unwrap_or("\t".into());
         match format {
             PLAIN | "lib.CombineTextInputFormat" | "lib.NLineInputFormat" => {
                 match *separator.as_bytes() {
@@ -69,7 +70,7 @@ impl Task {
                     ),
                 }
             }
-            _ if needs_exact_lines || !matches!(&*separator, "\t" | " ") => bail!(
+            _ if needs_exact_lines || !self.keys_end_at_whitespace() => bail!(
                 "cannot tell where a key of {format} ends; use TextInputFormat, \
                  or add -D stream.map.input.ignoreKey=true to count the values alone"
             ),
@@ -80,6 +81,17 @@ impl Task {
                  -D stream.map.input.ignoreKey=true to leave them out, or =false to count them"
             ),
         }
+    }
+
+    /// Hadoop takes out one separator after a key and puts in another.
+    fn keys_end_at_whitespace(self) -> bool {
+        let settings = [
+            KEY_SEPARATOR,
+            "mapreduce.input.keyvaluelinerecordreader.key.value.separator",
+            "key.value.separator.in.input.line",
+        ];
+        let mut separators = settings.iter().filter_map(|setting| self.get(setting));
+        separators.all(|separator| matches!(&*separator, "\t" | " "))
     }
 
     /// Refuses typed bytes and raw bytes on the pipes of the `map` or `reduce` phase.

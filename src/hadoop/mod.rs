@@ -6,6 +6,8 @@ mod wire;
 
 use std::env;
 
+#[cfg(test)]
+pub use framing::Framing;
 pub use reporter::Reporter;
 pub use wire::Wire;
 

@@ -16,7 +16,7 @@ pub fn for_each_entry(paths: &[PathBuf], mut visit: impl FnMut(&str) -> Result<(
         anyhow::ensure!(
             !malformed && !text.contains('\0'),
             "{name}: a word list must be UTF-8, or UTF-16 with a BOM; \
-             save it as UTF-8, or convert it: iconv -f GBK -t UTF-8 (with its own encoding for GBK)"
+             save it as UTF-8, or convert it, as in: iconv -f GBK -t UTF-8"
         );
         let lines = text.lines().flat_map(|line| line.split('\r'));
         for (number, line) in (1..).zip(lines) {

@@ -1,0 +1,99 @@
+//! Golden files: the Java programs' output for `tests/cases`, the transcripts in `tests/golden`,
+//! and the examples in the manual.
+#![cfg(unix)]
+
+mod common;
+
+use std::fs;
+use std::path::Path;
+
+use bstr::ByteSlice;
+use common::{ROOT, Sandbox, assert_same, cases, files_in};
+
+#[test]
+fn every_route_gives_the_output_of_java() {
+    let sandbox = Sandbox::new();
+    for case in cases() {
+        for split in ["whitespace", "space"] {
+            let expected = fs::read(case.join(format!("{split}.tsv"))).unwrap();
+            let arguments = format!("--split {split} '{}/input'", case.display());
+            for command in [
+                format!("wc-map {arguments} | LC_ALL=C sort | wc-reduce"),
+                format!("wc-map {arguments} | wc-reduce | wc-reduce"),
+                format!("wc-map --combine {arguments}"),
+                format!("wc-local {arguments}"),
+                format!("wc-local --stages stages {arguments}"),
+            ] {
+                assert_same(&sandbox.succeeds(&command), &expected, &command);
+            }
+        }
+    }
+}
+
+/// A transcript is `$ command` lines, each followed by its stdout, its stderr behind `2> `, and
+/// `[exit N]` unless that is 0. A line that starts with `#` is a comment. The commands share a
+/// folder, and the functions that they define.
+fn check_transcript(sandbox: &Sandbox, transcript: &str) -> usize {
+    let lines = transcript.lines().filter(|line| !line.starts_with('#'));
+    let transcript: String = lines.flat_map(|line| ["\n", line]).collect();
+    let steps: Vec<_> = transcript.split("\n$ ").skip(1).collect();
+    let (mut functions, mut failures) = (String::new(), String::new());
+    for step in &steps {
+        let (command, expected) = step.split_once('\n').unwrap_or((step, ""));
+        if command.split(' ').next().unwrap().ends_with("()") {
+            functions += &format!("{command}\n");
+        }
+        let output = sandbox.run(&format!("{functions}{command}"));
+        let mut actual = output.stdout;
+        for line in output.stderr.lines_with_terminator() {
+            actual.extend([b"2> ", line].concat());
+        }
+        if !output.status.success() {
+            actual.extend(format!("[exit {}]\n", output.status.code().unwrap()).bytes());
+        }
+        let mut expected = expected.trim_end_matches('\n').to_owned();
+        expected.extend((!expected.is_empty()).then_some('\n'));
+        if actual != expected.as_bytes() {
+            failures += &format!(
+                "$ {command}\n{}--- expected:\n{expected}\n",
+                actual.as_bstr()
+            );
+        }
+    }
+    assert!(failures.is_empty(), "\n{failures}");
+    steps.len()
+}
+
+macro_rules! transcripts {
+    ($($name:ident),*) => {$(
+        #[test]
+        fn $name() {
+            let transcript = include_str!(concat!("golden/", stringify!($name), ".txt"));
+            assert!(check_transcript(&Sandbox::new(), transcript) > 0);
+        }
+    )*};
+}
+
+transcripts!(errors, files, words, reports, tasks, scripts);
+
+/// Blocks marked `console` are transcripts; those marked `sh` need Hadoop or change the machine.
+#[test]
+fn the_examples_in_the_manual_are_true() {
+    let root = Path::new(ROOT);
+    let mut steps = 0;
+    for page in files_in(&root.join("docs"))
+        .into_iter()
+        .chain([root.join("README.md")])
+    {
+        let sandbox = Sandbox::new();
+        sandbox.succeeds("ln -s \"$ROOT/scripts\" scripts");
+        for block in fs::read_to_string(page)
+            .unwrap()
+            .split("```console\n")
+            .skip(1)
+        {
+            steps += check_transcript(&sandbox, block.split_once("```").unwrap().0);
+        }
+    }
+    assert!(steps >= 20, "found only {steps} examples");
+}

@@ -1,0 +1,253 @@
+//! Real Hadoop, on its local job runner.
+#![cfg(target_os = "linux")]
+
+mod common;
+
+use std::fs;
+
+use bstr::ByteSlice;
+use common::{
+    SPACE_FLAGS, Sandbox, assert_same, cases, files_in, java_parts, naive_totals, streaming,
+};
+
+const QUICK: &str = "-D mapreduce.client.completion.pollinterval=50 \
+                     -D mapreduce.client.progressmonitor.pollinterval=50";
+
+fn equals_java_in_every_arrangement(split: &str, flags: &str) {
+    let sandbox = Sandbox::new();
+    for (number, case) in cases().iter().enumerate() {
+        for file in files_in(&case.join("input")) {
+            let name = file.file_name().unwrap().display();
+            sandbox.write(&format!("in/{name}.{number}"), fs::read(&file).unwrap());
+        }
+    }
+    sandbox.write("in/real", common::real_text());
+    for reducers in [1, 3] {
+        let expected = java_parts(&sandbox, split, reducers, "in");
+        for combiner in ["", "-combiner wc-reduce"] {
+            for summing in ["", "--no-combine"] {
+                // A small sort buffer makes the combiner run several times over.
+                let job = streaming(
+                    &format!(
+                        "{QUICK} {flags} -D mapreduce.job.reduces={reducers} -D mapreduce.task.io.sort.mb=4"
+                    ),
+                    &format!(
+                        "-input in -output out -mapper 'wc-map --split {split} {summing}' {combiner} -reducer wc-reduce"
+                    ),
+                );
+                let log = sandbox.succeeds(&format!("rm -rf out; {job} 2>&1"));
+                let parts = sandbox.parts("out");
+                assert_eq!(parts.len(), reducers);
+                for (part, expected) in parts.iter().zip(&expected) {
+                    assert_same(part, expected, &job);
+                }
+                let has_summed = counter(&log, "Map output records") < counter(&log, "Words");
+                assert_eq!(has_summed, summing.is_empty(), "{job}");
+            }
+        }
+    }
+}
+
+fn counter(log: &[u8], name: &str) -> u64 {
+    let value = |line: &[u8]| {
+        line.trim_ascii()
+            .strip_prefix(format!("{name}=").as_bytes())?
+            .to_str()
+            .ok()?
+            .parse()
+            .ok()
+    };
+    log.lines().rev().find_map(value).unwrap()
+}
+
+#[test]
+#[ignore = "needs Hadoop; scripts/test runs it"]
+fn whitespace_equals_apaches_word_count() {
+    equals_java_in_every_arrangement("whitespace", "");
+}
+
+#[test]
+#[ignore = "needs Hadoop; scripts/test runs it"]
+fn space_equals_the_java_reference() {
+    equals_java_in_every_arrangement("space", SPACE_FLAGS);
+}
+
+#[test]
+#[ignore = "needs Hadoop; scripts/test runs it"]
+fn wc_hadoop_gives_the_golden_files() {
+    for case in cases() {
+        let sandbox = Sandbox::new();
+        for split in ["whitespace", "space"] {
+            sandbox.succeeds(&format!(
+                "wc-hadoop --split {split} '{}/input' {split}",
+                case.display()
+            ));
+            let expected = fs::read(case.join(format!("{split}.tsv"))).unwrap();
+            assert_eq!(sandbox.parts(split), [expected], "{}", case.display());
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs Hadoop; scripts/test runs it"]
+fn no_input_format_adds_or_loses_a_word() {
+    let sandbox = Sandbox::new();
+    let text = "12\tkey and value\nno tab\n\n0\n";
+    sandbox.write("in", text);
+    for format in [
+        "lib.CombineTextInputFormat",
+        "lib.NLineInputFormat",
+        "KeyValueTextInputFormat",
+    ] {
+        let rest = format!(
+            "-inputformat org.apache.hadoop.mapred.{format} -input in -output {format} -mapper wc-map -reducer wc-reduce"
+        );
+        sandbox.succeeds(&streaming(QUICK, &rest));
+        assert_eq!(sandbox.parts(format), [naive_totals(text.as_bytes())]);
+    }
+}
+
+#[test]
+#[ignore = "needs Hadoop; scripts/test runs it"]
+fn jobs_that_would_miscount_fail() {
+    let sandbox = Sandbox::new();
+    sandbox.write("in", "a\tb a\n");
+    for (rest, message) in [
+        (
+            "-mapper 'wc-map --split space'",
+            "--split space needs a space",
+        ),
+        (
+            "-mapper wc-map -combiner 'wc-reduce --top 1'",
+            "wrong totals in a combiner",
+        ),
+        ("-mapper wc-map -io typedbytes", "only text can be read"),
+    ] {
+        let job = streaming(
+            QUICK,
+            &format!("-input in -output out {rest} -reducer wc-reduce"),
+        );
+        sandbox.fails(&format!("rm -rf out; {job}"), 1, message);
+    }
+    sandbox.write("mixed/a", "plain\n");
+    sandbox.write("mixed/b", b"\xff\xfea\0");
+    sandbox.fails("wc-hadoop mixed out1", 1, "convert it first: iconv");
+    sandbox.fails("wc-hadoop mixed/b out2", 1, "convert it first: iconv");
+    sandbox.fails("wc-hadoop missing out3", 1, "does not exist");
+    sandbox.fails("wc-hadoop in mixed", 1, "mixed already exists");
+    assert_eq!(sandbox.succeeds("ls -A mixed"), "a\nb\n");
+}
+
+#[test]
+#[ignore = "needs Hadoop; scripts/test runs it"]
+fn odd_names_work_and_are_never_run() {
+    let sandbox = Sandbox::new();
+    let name = "it's \"$(touch run)\" 文 50% #1;[a]";
+    sandbox.write(&format!("{name}/sub/a b.txt"), "Keep drop X云计算平台\n");
+    sandbox.write("stop/a, list.txt", "drop\n");
+    sandbox.write("one/list", "x\n");
+    sandbox.write("two/list", "云计算平台\n");
+    sandbox.write(
+        "wc-map",
+        "a file that the local runner would prefer to the shipped one",
+    );
+    sandbox.succeeds("echo keep | gzip > packed.gz");
+    let options = "--split chinese --lowercase --stop-words 'stop/a, list.txt' --skip one/list --dict two/list";
+    for (output, wrap) in [("direct", "%"), ("pasted", "sh -c \"$(% --dry-run)\"")] {
+        let job =
+            format!("wc-hadoop {options} --reducers 2 \"$NAME\" '*.gz' \"{output} $NAME\" --top 5");
+        let mut command =
+            sandbox.command(&format!("export TMPDIR=$PWD; {}", wrap.replace('%', &job)));
+        let result = command
+            .env("NAME", name)
+            .env("LC_ALL", "C")
+            .output()
+            .unwrap();
+        assert_eq!(
+            result.stdout.as_bstr(),
+            "keep\t2\n云计算平台\t1\n",
+            "{}",
+            result.stderr.as_bstr()
+        );
+        assert_eq!(sandbox.parts(&format!("{output} {name}")).len(), 2);
+    }
+    assert!(!sandbox.path("run").exists());
+}
+
+#[test]
+#[ignore = "needs Hadoop; scripts/test runs it"]
+fn wc_hadoop_reports_words_and_undecoded_text() {
+    let sandbox = Sandbox::new();
+    sandbox.write("in", b"a b \xd6\xd0\n");
+    let log = sandbox.succeeds("wc-hadoop in out 2>&1");
+    assert!(
+        log.contains_str("counted 3 words; the result is in out"),
+        "{log}"
+    );
+    assert!(
+        log.contains_str("1 piece(s) of text could not be decoded"),
+        "{log}"
+    );
+}
+
+#[test]
+#[ignore = "needs Hadoop; scripts/test runs it"]
+fn wc_hadoop_leaves_nothing_behind_when_interrupted() {
+    let sandbox = Sandbox::new();
+    sandbox.succeeds("seq 5000000 > in; echo 1 > stop");
+    common::check_interruption(
+        &sandbox,
+        "wc-hadoop --no-combine --stop-words stop in out",
+        "wc-map",
+    );
+}
+
+#[test]
+#[ignore = "needs Hadoop; scripts/test runs it"]
+fn the_cluster_leaves_nothing_behind_when_interrupted() {
+    let sandbox = Sandbox::new();
+    sandbox.succeeds("mkfifo never-written");
+    common::check_interruption(&sandbox, "cluster wc-map never-written", "wc-map");
+}
+
+#[test]
+#[ignore = "needs Hadoop; scripts/test runs it"]
+fn the_archive_runs_both_jobs_without_rust() {
+    let sandbox = Sandbox::new();
+    let archive = sandbox.succeeds("env -u WC_BIN_DIR dist");
+    sandbox.succeeds(&format!(
+        "mkdir 'edge node'; tar -xzf '{}' -C 'edge node'",
+        archive.trim_ascii().as_bstr()
+    ));
+    let top = &files_in(&sandbox.path("edge node"))[..];
+    let [top] = top else { panic!("{top:?}") };
+    for file in [
+        "share/man/man1/wc-map.1",
+        "share/bash-completion/completions/wc-reduce",
+        "LICENSE",
+    ] {
+        assert!(fs::metadata(top.join(file)).unwrap().len() > 0);
+    }
+    for program in ["bin/wc-map", "bin/wc-reduce"] {
+        let binary = fs::read(top.join(program)).unwrap();
+        assert!(
+            !binary[..4096].contains_str("/ld-linux"),
+            "{program} is not static"
+        );
+    }
+
+    // The node's own Hadoop, laid out as Apache ships it.
+    sandbox.succeeds(
+        "mkdir -p home/{bin,share/hadoop/tools/lib}; ln -s \"$ROOT/scripts/hadoop\" home/bin
+         cp \"$(hadoop streaming-jar)\" home/share/hadoop/tools/lib; ln -s edge*/*/bin/wc-hadoop .",
+    );
+    sandbox.write("in", "b a b\n");
+    let node = "java=$(dirname \"$(readlink -f \"$(command -v java)\")\"); unset WC_BIN_DIR; PATH=$java:/usr/bin:/bin";
+    assert_eq!(
+        sandbox.succeeds(&format!("{node}; edge*/*/bin/wc-local in")),
+        "a\t1\nb\t2\n"
+    );
+    sandbox.fails(&format!("{node}; ./wc-hadoop in out"), 1, "found no hadoop");
+    sandbox.succeeds(&format!("{node}; HADOOP_HOME=$PWD/home ./wc-hadoop in out"));
+    assert_eq!(sandbox.parts("out"), ["a\t1\nb\t2\n"]);
+}

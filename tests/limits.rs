@@ -1,0 +1,310 @@
+//! The stated limits, and what a hostile machine or file can do.
+#![cfg(target_os = "linux")]
+
+mod common;
+
+use std::fs;
+use std::io::Write;
+use std::os::unix::fs::MetadataExt;
+use std::os::unix::process::CommandExt;
+use std::time::Duration;
+
+use bstr::ByteSlice;
+use common::{Sandbox, assert_same, naive_totals, random_numbers};
+
+const MIB: usize = 1 << 20;
+const TASK: &str = "env mapreduce_task_attempt_id=attempt_1";
+
+/// Runs one program, and returns the most memory that it was seen to hold, in MiB.
+fn peak_mib(sandbox: &Sandbox, command: &str) -> usize {
+    let mut child = sandbox
+        .command(&format!("exec {command} 2> log"))
+        .spawn()
+        .unwrap();
+    let mut peak = 0;
+    while child.try_wait().unwrap().is_none() {
+        let status = fs::read_to_string(format!("/proc/{}/status", child.id())).unwrap_or_default();
+        let line = status.lines().find_map(|line| line.strip_prefix("VmHWM:"));
+        if let Some(kib) = line.filter(|_| status.starts_with("Name:\twc-")) {
+            peak = kib.trim_end_matches("kB").trim().parse().unwrap();
+        }
+        std::thread::sleep(Duration::from_millis(1));
+    }
+    assert!(
+        child.wait().unwrap().success(),
+        "{command}\n{}",
+        sandbox.succeeds("cat log")
+    );
+    assert!(peak > 0, "{command} ended before it could be measured");
+    usize::div_ceil(peak, 1024)
+}
+
+#[test]
+fn a_word_may_have_64_mib_and_no_more() {
+    let sandbox = Sandbox::new();
+    let word = vec![b'w'; 64 * MIB];
+    sandbox.write("fits", [b"a\n", &word[..], b"\n"].concat());
+    sandbox.write("over", [b"a\n", &word[..], b"w\n"].concat());
+    let output = sandbox.succeeds("wc-map --combine --memory 1M fits fits | wc-reduce");
+    assert_same(
+        &output,
+        &[b"a\t2\n", &word[..], b"\t2\n"].concat(),
+        "64 MiB",
+    );
+    sandbox.fails(
+        "wc-map over",
+        1,
+        "wc-map: over:2: a word is longer than 64 MiB",
+    );
+    sandbox.fails("wc-map /dev/zero", 1, "a word is longer than 64 MiB");
+    sandbox.fails(
+        "sed 's/$/\\t1/' over | wc-reduce",
+        1,
+        "stdin:2: a word is longer than 64 MiB",
+    );
+    sandbox.fails("wc-reduce /dev/zero", 1, "a line is longer than 64 MiB");
+    sandbox.fails(
+        "echo x > skip; yes | tr '\\n' ' ' | (wc-map --skip skip) || exit ${PIPESTATUS[2]}",
+        1,
+        "stdin:1: a line is longer than 64 MiB",
+    );
+}
+
+#[test]
+fn one_huge_line_takes_no_more_memory() {
+    let sandbox = Sandbox::new();
+    sandbox.write("words", "ab ".repeat(25 * MIB));
+    sandbox.write("spaces", [" ".repeat(70 * MIB), "a".into()].concat());
+    sandbox.write("sentences", "ab。".repeat(14 * MIB));
+    for (arguments, expected) in [
+        ("words", format!("ab\t{}\n", 25 * MIB)),
+        ("--split space spaces", format!("\t{}\na\t1\n", 70 * MIB)),
+        ("--split unicode sentences", format!("ab\t{}\n", 14 * MIB)),
+    ] {
+        let command = format!("wc-map --combine --threads 1 {arguments} > out");
+        assert!(peak_mib(&sandbox, &command) < 32, "{arguments}");
+        assert_eq!(sandbox.succeeds("cat out"), expected);
+    }
+}
+
+#[test]
+fn the_mapper_keeps_to_its_memory() {
+    let sandbox = Sandbox::new();
+    sandbox.succeeds("{ seq 4000000; seq -f 'a-word-too-long-for-a-slot-%.0f' 2000000; } > text");
+    for (command, limit) in [
+        ("wc-map --combine --memory 64M --threads 1".into(), 64 + 32),
+        ("wc-map --combine --memory 64M --threads 64".into(), 64 + 32),
+        ("wc-map --combine --memory 64M --lowercase".into(), 64 + 32),
+        (format!("{TASK} wc-map --combine"), 160),
+    ] {
+        let peak = peak_mib(&sandbox, &format!("{command} < text > out"));
+        assert!(peak < limit, "{command}: {peak} MiB");
+        assert_eq!(sandbox.succeeds("wc -l < out"), "6000000\n");
+    }
+    sandbox.succeeds("echo 云计算 > dict");
+    let chinese = format!("{TASK} wc-map --combine --split chinese --dict dict < text > out");
+    assert!(peak_mib(&sandbox, &chinese) < 160);
+}
+
+#[test]
+fn the_reducer_streams_sorted_input_and_refuses_the_rest() {
+    let sandbox = Sandbox::new();
+    // Each word has companions that sorting whole lines puts before it and in between its lines.
+    let lines = |n| format!("{n:07}\t1\n{n:07}\t7\n{n:07}\x01\t2\n{n:07}\t5\t3\n");
+    let totals = |n| format!("{n:07}\t8\n{n:07}\x01\t2\n{n:07}\t5\t3\n");
+    sandbox.write("lines", (0..500_000).map(lines).collect::<String>());
+    let expected: String = (0..500_000).map(totals).collect();
+    sandbox.succeeds("LC_ALL=C sort lines > by-line");
+    for input in ["lines", "by-line"] {
+        let peak = peak_mib(&sandbox, &format!("wc-reduce --memory 1M {input} > out"));
+        assert!(peak < 16, "{input}: {peak} MiB");
+        assert_same(&sandbox.succeeds("cat out"), expected.as_bytes(), input);
+    }
+    sandbox.fails(
+        "tac lines > unsorted; wc-reduce --memory 1M unsorted > out",
+        1,
+        "LC_ALL=C sort",
+    );
+    assert_eq!(sandbox.succeeds("cat out"), "");
+    sandbox.fails(
+        "wc-reduce --memory 1M by-line by-line",
+        1,
+        "by-line:1: the input is not in",
+    );
+    assert!(peak_mib(&sandbox, "wc-reduce --memory 128M unsorted > out") < 128 + 32);
+    assert_same(
+        &sandbox.succeeds("cat out"),
+        expected.as_bytes(),
+        "unsorted",
+    );
+
+    sandbox.fails(
+        "wc-reduce --memory 1M --top all by-line",
+        1,
+        "too many words to rank",
+    );
+    assert_eq!(
+        sandbox.succeeds("wc-reduce --memory 1M --top 1 by-line"),
+        "0000000\t8\n"
+    );
+
+    sandbox.succeeds("seq -f $'%.0f\\t1' 3000000 > shuffled");
+    assert!(peak_mib(&sandbox, &format!("{TASK} wc-reduce < shuffled > out")) < 16);
+    sandbox.succeeds("cmp shuffled out");
+}
+
+#[test]
+fn long_words_come_on_top_of_the_memory() {
+    let sandbox = Sandbox::new();
+    let line = |first: &str, count| format!("{first}{}\t{count}\n", "w".repeat(MIB));
+    sandbox.write(
+        "sorted",
+        ["a", "a", "b", "c", "c"]
+            .map(|first| line(first, 1))
+            .concat(),
+    );
+    let expected = [line("a", 2), line("b", 1), line("c", 2)].concat();
+    assert_same(
+        &sandbox.succeeds("wc-reduce --memory 1K sorted"),
+        expected.as_bytes(),
+        "sorted",
+    );
+    sandbox.write(
+        "unsorted",
+        ["z\t1\n", &line("a", 1), "b\t1\n", &line("a", 1)].concat(),
+    );
+    let expected = line("a", 2) + "b\t1\nz\t1\n";
+    assert_same(
+        &sandbox.succeeds("wc-reduce --memory 256K unsorted"),
+        expected.as_bytes(),
+        "unsorted",
+    );
+}
+
+#[test]
+fn a_memory_cap_gives_a_message() {
+    let sandbox = Sandbox::new();
+    sandbox.succeeds("seq 5000000 > text; wc-map text > lines");
+    sandbox.fails(
+        "ulimit -v 150000; wc-map --combine --threads 1 text",
+        1,
+        "out of memory",
+    );
+    sandbox.fails("ulimit -v 150000; wc-reduce lines", 1, "out of memory");
+    let within = "ulimit -v 150000; wc-map --combine --threads 1 --memory 32M text | wc -l";
+    assert_eq!(sandbox.succeeds(within), "5000000\n");
+}
+
+#[test]
+fn random_bytes_are_counted_or_refused() {
+    let sandbox = Sandbox::new();
+    let bytes = random_numbers().map(|n| n as u8).take(MIB);
+    let bytes: Vec<u8> = [b'a'].into_iter().chain(bytes).collect();
+    sandbox.write("noise", &bytes);
+    assert_same(
+        &sandbox.succeeds("wc-map noise | wc-reduce"),
+        &naive_totals(&bytes),
+        "noise",
+    );
+    sandbox.succeeds("printf '.{3}$\\n' > skip");
+    for options in [
+        "--split space --skip skip --lowercase",
+        "--split chinese --encoding gb18030 --lowercase",
+        "--split chinese --encoding utf-16le --min-length 2",
+        "--split unicode --encoding shift_jis",
+    ] {
+        let each = sandbox.succeeds(&format!("wc-map {options} noise | wc-reduce | tee counts"));
+        assert_same(
+            &sandbox.succeeds(&format!("wc-map --combine {options} noise")),
+            &each,
+            options,
+        );
+        let json = sandbox.succeeds("wc-reduce --format json < counts");
+        let rows: Vec<serde_json::Value> = serde_json::from_slice(&json).unwrap();
+        assert_eq!(rows.len(), each.lines().count());
+        let chart = sandbox.succeeds("wc-reduce --format chart < counts");
+        assert!(
+            !chart
+                .to_str()
+                .unwrap()
+                .contains(|c: char| c.is_control() && c != '\n')
+        );
+    }
+    sandbox.fails("wc-reduce noise", 1, "wc-reduce: noise:");
+}
+
+#[test]
+fn a_pipe_may_deliver_one_byte_at_a_time() {
+    let script = r"for b in ef bb bf 61 20 e4 b8 ad 0d 0a 61; do printf \\x$b; sleep 0.01; done";
+    let output = Sandbox::new().succeeds(&format!("{script} | wc-map --split space | wc-reduce"));
+    assert_eq!(output, "a\t2\n中\t1\n");
+}
+
+#[test]
+fn compressed_files_are_read_to_the_last_member_or_refused() {
+    let text: String = (0..20_000).map(|n| format!("{} ", n % 777)).collect();
+    let mut gz = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
+    let mut bz2 = bzip2::write::BzEncoder::new(Vec::new(), bzip2::Compression::fast());
+    let mut zst = zstd::Encoder::new(Vec::new(), 1).unwrap();
+    zst.include_checksum(true).unwrap();
+    for encoder in [&mut gz as &mut dyn Write, &mut bz2, &mut zst] {
+        encoder.write_all(text.as_bytes()).unwrap();
+    }
+    let sandbox = Sandbox::new();
+    for (name, member) in [
+        ("a.gz", gz.finish()),
+        ("a.bz2", bz2.finish()),
+        ("a.zst", zst.finish()),
+    ] {
+        let whole = member.unwrap().repeat(2);
+        sandbox.write(name, &whole);
+        let command = format!("wc-map --combine {name}");
+        assert_same(
+            &sandbox.succeeds(&command),
+            &naive_totals(text.repeat(2).as_bytes()),
+            name,
+        );
+
+        let mut damaged = whole.clone();
+        damaged[whole.len() * 3 / 4] ^= 0x55;
+        for bad in [
+            &whole[..whole.len() - 1],
+            &whole[..whole.len() / 2 + 2],
+            &whole[..20],
+            &[],
+            &damaged,
+        ] {
+            sandbox.write(name, bad);
+            sandbox.fails(&command, 1, &format!("wc-map: {name}: "));
+        }
+    }
+}
+
+#[test]
+fn unreadable_files_and_folders_are_errors() {
+    let sandbox = Sandbox::new();
+    sandbox.succeeds("cp \"$WC_BIN_DIR/wc-map\" .; mkdir -p in/shut; touch file; chmod 0 file in/shut; chmod 755 .");
+    for (path, culprit) in [("file", "file"), ("in", "in/shut")] {
+        let mut command = sandbox.command(&format!("./wc-map {path}"));
+        // Root can read anything.
+        if fs::metadata(sandbox.path(".")).unwrap().uid() == 0 {
+            command.uid(65534);
+        }
+        let output = command.output().unwrap();
+        assert_eq!(output.status.code(), Some(1));
+        let expected = format!("wc-map: {culprit}: Permission denied");
+        assert!(
+            output.stderr.contains_str(expected),
+            "{}",
+            output.stderr.as_bstr()
+        );
+    }
+    sandbox.succeeds("chmod 700 in/shut");
+}
+
+#[test]
+fn wc_local_leaves_nothing_behind_when_interrupted() {
+    let sandbox = Sandbox::new();
+    sandbox.succeeds("mkfifo never-written");
+    common::check_interruption(&sandbox, "wc-local never-written", "wc-map");
+}

@@ -4,8 +4,7 @@
 set -euo pipefail
 
 # The checkout, or the top folder of the archive.
-root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd -P)
-[[ $root != */scripts || ! -f $root/../Cargo.toml ]] || root=${root%/scripts}
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd -P)
 target=${CARGO_TARGET_DIR:-$root/target}
 [[ $target == /* ]] || target=$PWD/$target
 

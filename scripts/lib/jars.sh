@@ -25,7 +25,9 @@ fetch_jars() {
   mvn -q -B -f "$root/scripts/lib/pom.xml" "-Dhadoop.version=$1" "-Dtools.version=$tools" \
     dependency:copy-dependencies "-DoutputDirectory=$new" </dev/null >"$scratch/mvn.log" 2>&1 ||
     { tail -n 20 "$scratch/mvn.log" >&2 && die "cannot fetch Hadoop $1"; }
-  # These hold Hadoop's own test settings, which would hide ours.
+  # The test jars hold settings that would hide ours, but HDFS's daemons need the web pages in one.
+  mkdir "$new/daemons"
+  mv "$new"/hadoop-hdfs-*-tests.jar "$new/daemons"
   rm "$new"/*-tests.jar
   # Renamed in one step, so that a run at the same time sees all of the jars or none.
   mkdir -p "$jars.$$"

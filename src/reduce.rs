@@ -6,8 +6,9 @@ use anyhow::Result;
 
 use crate::hadoop::Wire;
 use crate::input::{Feed, Input};
-use crate::sum::{Adjacent, Ordered, Sink};
-use crate::{record, report};
+use crate::record::{self, Sink};
+use crate::report;
+use crate::sum::{Adjacent, Ordered};
 
 pub struct Reducer {
     /// Set when the input comes from Hadoop's shuffle, which has brought equal words together.
@@ -21,27 +22,29 @@ impl Reducer {
     pub fn run(&self, input: &Input, input_ended: impl FnOnce(), out: impl Write) -> Result<()> {
         let report = self.report.open(out, self.memory);
         match self.shuffle {
-            Some(wire) => {
-                let mut totals = Adjacent::new(report);
-                read(input, wire.input, |word, count| {
-                    wire.check(word)?;
-                    totals.add(word, count)
-                })?;
-                totals.finish()
-            }
+            Some(wire) => sum(
+                input,
+                wire.input,
+                wire.guard(Adjacent::new(report)),
+                input_ended,
+            ),
             None => {
                 let budget = self.memory - self.report.share_of(self.memory);
-                let mut totals = Ordered::new(report, budget)?;
-                read(input, b'\t', |word, count| totals.add(word, count))?;
-                input_ended();
-                totals.finish()
+                sum(input, b'\t', Ordered::new(report, budget)?, input_ended)
             }
         }
     }
 }
 
-fn read(input: &Input, separator: u8, mut add: impl FnMut(&[u8], u64) -> Result<()>) -> Result<()> {
+fn sum(
+    input: &Input,
+    separator: u8,
+    mut totals: impl Sink,
+    input_ended: impl FnOnce(),
+) -> Result<()> {
     Feed::new(input, record::CUT).for_each_block(|source, block| {
-        record::for_each_record(block, &input.names[source], separator, &mut add)
-    })
+        record::read_block(block, &input.names[source], separator, &mut totals)
+    })?;
+    input_ended();
+    totals.finish()
 }

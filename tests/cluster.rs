@@ -108,7 +108,11 @@ fn small_files_share_a_task() {
         sandbox.write(&format!("small/{}/{n}", n % 10), format!("\u{feff}{words}"));
         text += &format!("{words}\n");
     }
-    let log = sandbox.succeeds("hadoop fs -put small small; wc-hadoop small small-counts 2>&1");
+    let log = sandbox.succeeds(
+        "hadoop fs -D dfs.client.block.write.locateFollowingBlock.initial.delay.ms=5 \
+           -D dfs.client.block.write.locateFollowingBlock.retries=12 -put small small
+         wc-hadoop small small-counts 2>&1",
+    );
     assert!(log.contains_str("counted 6000 words"), "{log}");
     assert_eq!(
         sandbox.parts("small-counts"),

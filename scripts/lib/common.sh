@@ -49,8 +49,10 @@ find_binaries() {
     build=(env RUSTFLAGS='-C target-feature=+crt-static' "${build[@]}" --target "$triple")
     bin=$target/$triple/release
   fi
-  if [[ ! -x $bin/wc-map || ! -x $bin/wc-reduce ||
-    $(find "$root"/{src,Cargo.toml,Cargo.lock} -newer "$bin/.built" 2>&1) ]]; then
+  # The stamp is for when cargo finds that a newer file changes nothing.
+  local built=$bin/wc-map
+  [[ ! $bin/.built -nt $built ]] || built=$bin/.built
+  if [[ ! -x $bin/wc-map || ! -x $bin/wc-reduce || $(find "$root"/{src,Cargo.toml,Cargo.lock} -newer "$built") ]]; then
     need cargo "Rust from https://rustup.rs"
     (cd "$root" && "${build[@]}" </dev/null >&2) || die "the build failed"
     touch "$bin/.built"

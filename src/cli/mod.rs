@@ -17,6 +17,8 @@ const DEFAULT_MEMORY: usize = 1 << 30;
 
 /// Parses the arguments and calls `run`. The status is 0, 1 for a failure, or 2 for wrong usage.
 pub fn main<Args: Parser>(run: impl FnOnce(Args) -> Result<()>) -> ExitCode {
+    #[cfg(target_os = "linux")]
+    widen_pipes();
     let Err(error) = Args::try_parse().map_err(Into::into).and_then(run) else {
         return ExitCode::SUCCESS;
     };
@@ -36,6 +38,21 @@ pub fn main<Args: Parser>(run: impl FnOnce(Args) -> Result<()>) -> ExitCode {
     }
     say(program, &format!("{error:#}"));
     ExitCode::FAILURE
+}
+
+/// A default pipe holds half a block, so its two ends take turns instead of working side by side.
+#[cfg(target_os = "linux")]
+fn widen_pipes() {
+    use rustix::pipe::{fcntl_getpipe_size, fcntl_setpipe_size};
+    use std::os::fd::AsFd;
+
+    const SIZE: usize = 2 * crate::input::BLOCK_SIZE;
+    for end in [io::stdin().as_fd(), io::stdout().as_fd()] {
+        if fcntl_getpipe_size(end).is_ok_and(|size| size < SIZE) {
+            // A refusal costs only speed.
+            let _ = fcntl_setpipe_size(end, SIZE);
+        }
+    }
 }
 
 /// clap's message and tip, without the usage text.

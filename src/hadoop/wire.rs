@@ -7,6 +7,7 @@ use anyhow::{Result, bail, ensure};
 use bstr::ByteSlice;
 
 use super::Task;
+use crate::record::Sink;
 
 const MAP_OUTPUT: &str = "stream.map.output.field.separator";
 const REDUCE_INPUT: &str = "stream.reduce.input.field.separator";
@@ -26,7 +27,20 @@ pub struct Wire {
 }
 
 impl Wire {
-    pub fn check(self, word: &[u8]) -> Result<()> {
+    /// Lets through only the words that this wire carries whole.
+    pub fn guard(self, next: impl Sink) -> impl Sink {
+        let cut_at = self.cut_at;
+        Guard { cut_at, next }
+    }
+}
+
+struct Guard<S> {
+    cut_at: [u8; 2],
+    next: S,
+}
+
+impl<S: Sink> Sink for Guard<S> {
+    fn add(&mut self, word: &[u8], count: u64) -> Result<()> {
         if memchr::memchr2(self.cut_at[0], self.cut_at[1], word).is_some() {
             let word = word[..word.len().min(40)].as_bstr();
             bail!(
@@ -35,7 +49,11 @@ impl Wire {
                 space_flags()
             );
         }
-        Ok(())
+        self.next.add(word, count)
+    }
+
+    fn finish(&mut self) -> Result<()> {
+        self.next.finish()
     }
 }
 

@@ -113,8 +113,7 @@ impl Block {
 }
 
 pub struct Blocks<'a> {
-    /// `None` after the end: a terminal would wait for more if asked again.
-    reader: Option<Reader<'a>>,
+    reader: Reader<'a>,
     name: String,
     cut: Cut,
     size: usize,
@@ -127,7 +126,7 @@ pub struct Blocks<'a> {
 impl<'a> Blocks<'a> {
     pub fn new(reader: Reader<'a>, name: String, cut: Cut, size: usize) -> Self {
         Self {
-            reader: Some(reader),
+            reader,
             name,
             cut,
             size,
@@ -158,7 +157,7 @@ impl<'a> Blocks<'a> {
     }
 
     fn read_to_cut(&mut self, block: &mut Block, filled: &mut usize) -> Result<usize> {
-        while let Some(reader) = &mut self.reader {
+        loop {
             let start = *filled;
             let checkpoint = if start < LONG_STRETCH {
                 LONG_STRETCH
@@ -167,8 +166,8 @@ impl<'a> Blocks<'a> {
             };
             let end = checkpoint.min(start + self.size);
             block.make_room(end)?;
-            match reader.read(&mut block.buffer[start..end]) {
-                Ok(0) => self.reader = None,
+            match self.reader.read(&mut block.buffer[start..end]) {
+                Ok(0) => return Ok(*filled),
                 Ok(read) => *filled += read,
                 Err(error) if error.kind() == ErrorKind::Interrupted => continue,
                 Err(error) => return Err(error).context(self.name.clone()),
@@ -187,6 +186,5 @@ impl<'a> Blocks<'a> {
                 bail!("{name}:{line}: a {unit} is longer than 64 MiB");
             }
         }
-        Ok(*filled)
     }
 }

@@ -2,7 +2,7 @@
 
 use std::ffi::OsStr;
 use std::fs::{self, File};
-use std::io;
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, ensure};
@@ -37,7 +37,8 @@ impl Source {
     /// The bytes as stored.
     pub fn open(&self) -> io::Result<Reader<'static>> {
         Ok(match self {
-            Self::Stdin => Box::new(io::stdin()),
+            // A chain remembers the end of its first part; a terminal would wait for more.
+            Self::Stdin => Box::new(io::stdin().chain(io::empty())),
             Self::File { path, .. } => Box::new(File::open(path)?),
         })
     }

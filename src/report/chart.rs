@@ -8,8 +8,7 @@ use unicode_width::UnicodeWidthStr;
 
 use super::as_text;
 use super::rank::Held;
-use crate::record::WRITE_FAILED;
-use crate::sum::Sink;
+use crate::record::{Sink, WRITE_FAILED};
 
 const WIDEST_LABEL: usize = 30;
 const NARROWEST_BAR: usize = 10;

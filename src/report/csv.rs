@@ -5,8 +5,7 @@ use std::io::Write;
 use anyhow::{Context, Result};
 
 use super::as_text;
-use crate::record::WRITE_FAILED;
-use crate::sum::Sink;
+use crate::record::{Sink, WRITE_FAILED};
 
 /// Without the BOM, Excel reads the file in the system's legacy encoding.
 const HEADER: &str = "\u{feff}word,count\r\n";

@@ -5,8 +5,7 @@ use std::io::{self, Write};
 use anyhow::{Context, Result};
 
 use super::as_text;
-use crate::record::WRITE_FAILED;
-use crate::sum::Sink;
+use crate::record::{Sink, WRITE_FAILED};
 
 pub struct Json<W> {
     out: W,

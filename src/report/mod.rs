@@ -10,8 +10,7 @@ use std::io::{BufWriter, Write};
 
 use anyhow::Result;
 
-use crate::record::Writer;
-use crate::sum::Sink;
+use crate::record::{Sink, Writer};
 use chart::Chart;
 use csv::Csv;
 use json::Json;

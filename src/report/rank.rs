@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use anyhow::{Result, ensure};
 
-use crate::sum::Sink;
+use crate::record::Sink;
 use crate::table::{Arena, Place};
 
 /// Any budget is enough for a screenful of words.
@@ -68,10 +68,12 @@ pub struct Top<'a> {
 
 impl<'a> Top<'a> {
     pub fn new(next: Box<dyn Sink + 'a>, keep: usize, budget: usize) -> Self {
+        // Cutting down copies half of the words.
+        let is_cut_down = keep < usize::MAX;
         Self {
             next,
             keep,
-            held: Held::new(budget),
+            held: Held::new(if is_cut_down { budget / 3 * 2 } else { budget }),
             bar: None,
         }
     }

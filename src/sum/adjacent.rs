@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use super::Sink;
+use crate::record::Sink;
 use crate::table::add_counts;
 
 /// Holds one word, and keeps the order that it is given.

@@ -7,7 +7,7 @@ use std::cmp::Ordering;
 
 use anyhow::{Result, bail, ensure};
 
-use super::Sink;
+use crate::record::Sink;
 use crate::table::{Arena, Place, Sorted, Table, merge};
 
 /// Room for the smallest table and a few chunks.
@@ -121,6 +121,12 @@ impl<'a> Ordered<'a> {
 }
 
 impl Sink for Ordered<'_> {
+    fn prepare(&self, words: &mut dyn Iterator<Item = &[u8]>) {
+        if self.unsorted {
+            words.for_each(|word| self.late.prefetch(word));
+        }
+    }
+
     #[inline]
     fn add(&mut self, word: &[u8], count: u64) -> Result<()> {
         self.longest_word = self.longest_word.max(word.len());

@@ -51,6 +51,7 @@ impl Table {
             short.push_if(!is_long, position);
             long.push_if(is_long, position);
         }
+        short.iter().for_each(|at| self.prefetch_by_key(keys[at]));
         self.prepare_long(batch, &long, &mut keys);
 
         let mut missed = short.iter().chain(long.iter());
@@ -93,15 +94,13 @@ impl Table {
     fn prepare_long(&self, batch: Batch, long: &Positions, keys: &mut [Key; BATCH]) {
         let slots = self.slots();
         for position in long.iter() {
-            keys[position] = self.long_key(batch.piece(batch.spans[position]));
-            let home = self.seeds.home(keys[position], slots.len());
-            prefetch_index(slots, home);
-            prefetch_index(slots, home + 2);
+            keys[position] = self.key(batch.piece(batch.spans[position]));
+            self.prefetch_by_key(keys[position]);
         }
         for position in long.iter() {
             let key = keys[position];
-            let near = slots[self.seeds.home(key, slots.len())..].iter().take(3);
-            if let Some(slot) = near.into_iter().find(|slot| slot.key == key) {
+            let mut near = slots[self.seeds.home(key, slots.len())..].iter().take(6);
+            if let Some(slot) = near.find(|slot| slot.key == key) {
                 self.arena.prefetch(slot.value);
             }
         }

@@ -12,6 +12,7 @@ use anyhow::{Result, anyhow};
 use bstr::ByteSlice;
 use foldhash::quality::RandomState;
 use memmap2::MmapMut;
+use prefetch_index::prefetch_index;
 
 pub use arena::{Arena, Place};
 use slot::{Key, SHORT, Slot};
@@ -20,7 +21,8 @@ pub use sorted::{Sorted, merge};
 const SLOT: usize = size_of::<Slot>();
 const FEWEST_SLOTS: usize = 1 << 10;
 
-/// Up to this many slots, memory is cheap and a collision is not, so the table is kept sparse.
+/// Below this many slots, memory is cheap and a collision is not, so the table is kept sparse.
+/// Above, page faults cost more than probing does.
 const SPARSE_SLOTS: usize = 1 << 20;
 
 pub fn add_counts(word: &[u8], total: u64, count: u64) -> Result<u64> {
@@ -84,11 +86,13 @@ impl Table {
     /// False if the word is new and there is no room. An empty table takes any word.
     #[inline]
     pub fn try_add(&mut self, word: &[u8], count: u64) -> Result<bool> {
-        let key = match word.len() {
-            ..=SHORT => Key::of(word),
-            _ => self.long_key(word),
-        };
-        self.try_add_by_key(key, word, count)
+        self.try_add_by_key(self.key(word), word, count)
+    }
+
+    /// Starts to fetch the slots for a word that will soon be added.
+    #[inline]
+    pub fn prefetch(&self, word: &[u8]) {
+        self.prefetch_by_key(self.key(word));
     }
 
     /// Hands the contents to `spill` first if there is no room.
@@ -117,8 +121,20 @@ impl Table {
         as_slots(&self.slots)
     }
 
-    #[inline]
-    fn long_key(&self, word: &[u8]) -> Key {
+    #[inline(always)]
+    fn prefetch_by_key(&self, key: Key) {
+        let home = self.seeds.home(key, self.slots().len());
+        // Three cache lines cover nearly every search, even in a crowded table.
+        for line in 0..3 {
+            prefetch_index(&*self.slots, home * SLOT + line * 64);
+        }
+    }
+
+    #[inline(always)]
+    fn key(&self, word: &[u8]) -> Key {
+        if word.len() <= SHORT {
+            return Key::of(word);
+        }
         let mut hasher = self.hasher.build_hasher();
         hasher.write(word);
         Key::of_hash(hasher.finish())
@@ -190,7 +206,7 @@ impl Table {
         let limit = if new < SPARSE_SLOTS / 2 {
             new / 4
         } else {
-            new / 2
+            new / 10 * 7
         };
         self.limit = limit.max(self.len + 1);
         Ok(true)

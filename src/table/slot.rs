@@ -46,14 +46,22 @@ impl Key {
     }
 
     /// The same for a word without padding.
-    #[inline]
+    #[inline(always)]
     pub fn of(word: &[u8]) -> Self {
-        if word.len() > SHORT {
-            return Self::load(word, word.len());
-        }
-        let mut padded = [0; 16];
-        padded[..word.len()].copy_from_slice(word);
-        Self::load(&padded, word.len())
+        let len = word.len();
+        // Overlapping loads: a copy into a zeroed buffer would stall the load that follows it.
+        let byte = |at: usize| u128::from(word[at]) << (8 * at);
+        let four = |at: usize| {
+            let bytes: u32 = bytemuck::pod_read_unaligned(&word[at..at + 4]);
+            u128::from(u32::from_le(bytes)) << (8 * at)
+        };
+        let bytes = match len {
+            0 => 0,
+            1..4 => byte(0) | byte(len / 2) | byte(len - 1),
+            4..=SHORT => four(0) | four(len / 8 * 4) | four(len - 4 - len / 8 * 4) | four(len - 4),
+            _ => return Self::load(word, len),
+        };
+        Self::load(&bytes.to_le_bytes(), len)
     }
 
     #[inline]

@@ -1,6 +1,8 @@
 //! Chinese words by jieba's dictionary; any other script by Unicode's rule.
 
 use std::path::PathBuf;
+use std::sync::LazyLock;
+use std::thread;
 
 use anyhow::{Result, ensure};
 use jieba_rs::{Jieba, Token};
@@ -8,11 +10,14 @@ use jieba_rs::{Jieba, Token};
 use super::unicode;
 use crate::input::list;
 
-pub struct Chinese(Box<Jieba>);
+pub struct Chinese(LazyLock<Box<Jieba>>);
 
 impl Chinese {
     pub fn load(dictionaries: &[PathBuf], lowercase: bool) -> Result<Self> {
-        let mut jieba = Box::new(Jieba::new());
+        // jieba builds its dictionary once per process, which can go on while pieces are counted.
+        // Without a thread to spare, it happens at the first use.
+        let _ = thread::Builder::new().spawn(Jieba::new);
+        let mut jieba: LazyLock<Box<Jieba>> = LazyLock::new(Box::default);
         list::for_each_entry(dictionaries, |entry| {
             if let Some((word, frequency)) = parse_entry(entry)? {
                 add_word(&mut jieba, word, frequency);

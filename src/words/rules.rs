@@ -65,7 +65,7 @@ impl Rules {
             false => Ok(()),
         };
         // In GBK and its kin, the second byte of a character can look like an ASCII letter.
-        let Ok(text) = piece.to_str() else {
+        let Ok(text) = simdutf8::basic::from_utf8(piece) else {
             return filter(piece);
         };
         let mut finish = |word: &str| match self.lowercase {

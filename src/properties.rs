@@ -100,6 +100,7 @@ fn reduce(input: &Input, memory: usize, top: Option<usize>) -> anyhow::Result<Ve
     };
     let reducer = Reducer {
         shuffle: None,
+        edited: vec![false; input.names.len()],
         memory,
         report,
     };

@@ -16,6 +16,8 @@ site() {
 
 # write_cluster_conf CONF_DIR CLASSPATH
 write_cluster_conf() {
+  # Older lines need the first on Java 17. Without the second, a killed JVM leaves a file in /tmp.
+  local java_flags='--add-opens=java.base/java.lang=ALL-UNNAMED -XX:-UsePerfData'
   site "$1/core-site.xml" fs.defaultFS=hdfs://127.0.0.1:8020
   site "$1/hdfs-site.xml" dfs.replication=1 \
     dfs.{namenode.http-address,datanode.{address,ipc.address,http.address}}=127.0.0.1:0
@@ -28,6 +30,7 @@ write_cluster_conf() {
     yarn.nodemanager.resource.memory.enforced=false \
     yarn.nodemanager.vmem-check-enabled=false \
     yarn.nodemanager.disk-health-checker.max-disk-utilization-per-disk-percentage=100 \
+    "yarn.node-attribute.fs-store.root-dir=file://$1/node-attributes" \
     yarn.log-aggregation-enable=true
   site "$1/capacity-scheduler.xml" \
     yarn.scheduler.capacity.root.queues=default \
@@ -37,5 +40,5 @@ write_cluster_conf() {
     mapreduce.framework.name=yarn \
     "mapreduce.application.classpath=$2" \
     mapreduce.jobhistory.address=127.0.0.1:10020 \
-    yarn.app.mapreduce.am.admin-command-opts=--add-opens=java.base/java.lang=ALL-UNNAMED
+    {yarn.app.mapreduce.am.admin-command-opts,mapreduce.admin.{map,reduce}.child.java.opts}="$java_flags"
 }

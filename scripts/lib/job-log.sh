@@ -37,8 +37,10 @@ explain_failure() {
   application=$(application_id) || true
   if [[ $application ]] && own_errors_on_yarn "$application" >&2; then die "the job failed"; fi
   # Not our error, so Hadoop's own words are the best there is.
-  grep -avE '^[[:space:]]|^$| INFO ' "$log" | tail -n 12 >&2 || true
+  grep -avE '^[[:space:]]|^$|^packageJobJar| (INFO|WARN) ' "$log" | tail -n 12 >&2 || true
   [[ $application ]] || die "the job failed"
+  ! grep -aq 'uber mode : true' "$log" ||
+    note "a job this small runs in one container, with no retries; for retries, add -D mapreduce.job.ubertask.enable=false"
   task=$(first_match '(attempt|task)_[0-9]+_[0-9]+_[mr]_[0-9]+') || true
   die "the job failed${task:+ in $task}; its log is userlogs/$application/*/stderr in the node's" \
     "Hadoop log folder, or see: yarn logs -applicationId $application"

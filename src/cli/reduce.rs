@@ -126,6 +126,7 @@ pub fn run(args: Args) -> Result<()> {
     };
     let reducer = Reducer {
         shuffle,
+        edited: sources.iter().map(|source| !is_exact(source)).collect(),
         memory: args.memory.unwrap_or(DEFAULT_MEMORY),
         report: report::Settings {
             top: args.top,

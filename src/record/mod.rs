@@ -3,7 +3,7 @@
 mod read;
 mod write;
 
-pub use read::{CUT, read_block};
+pub use read::{CUT, Dialect, read_block};
 pub use write::{WRITE_FAILED, Writer};
 
 use anyhow::Result;

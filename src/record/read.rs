@@ -15,9 +15,17 @@ pub const CUT: Cut = Cut {
 /// Records are parsed this far ahead, so that a sink can overlap their cache misses.
 const AHEAD: usize = 32;
 
+#[derive(Clone, Copy)]
+pub struct Dialect {
+    pub separator: u8,
+    /// An editor or a spreadsheet may have added spaces around words, empty cells, or quotes around
+    /// every cell. We never write a line that looks like that, so undoing it loses nothing.
+    pub edited: bool,
+}
+
 /// Adds the records of a block from the source `name` to `sink`. Blank lines are passed over, and
 /// identical lines in a row may arrive as one record.
-pub fn read_block(block: &Block, name: &str, separator: u8, sink: &mut impl Sink) -> Result<()> {
+pub fn read_block(block: &Block, name: &str, dialect: Dialect, sink: &mut impl Sink) -> Result<()> {
     let text = block.text();
     let locate = |error: anyhow::Error, offset| match error.is::<std::io::Error>() {
         // A failure of the output or the machine is no fault of this line.
@@ -33,7 +41,9 @@ pub fn read_block(block: &Block, name: &str, separator: u8, sink: &mut impl Sink
             let len = memchr::memchr2(b'\n', b'\r', rest).unwrap_or(rest.len());
             let stride = len + 1 + usize::from(rest[len..].starts_with(b"\r\n"));
             let mut lines = 1;
-            let record = parse(&rest[..len], separator).map_err(|error| locate(error, start))?;
+            let record = dialect
+                .parse(&rest[..len])
+                .map_err(|error| locate(error, start))?;
             if let Some((word, count)) = record {
                 // Large counts go one by one, so that their product cannot overflow.
                 if count <= u64::from(u32::MAX) {
@@ -63,6 +73,35 @@ fn repeats(text: &[u8], stride: usize) -> usize {
         same if same < stride => 0,
         same => same / stride,
     }
+}
+
+impl Dialect {
+    #[inline]
+    fn parse(self, mut line: &[u8]) -> Result<Option<(&[u8], u64)>> {
+        if !self.edited {
+            return parse(line, self.separator);
+        }
+        while let [rest @ .., b' ' | b'\t'] = line {
+            line = rest;
+        }
+        let record = match unquote(line) {
+            Some((word, count)) => Some((word, parse_count(count)?)),
+            None => parse(line, self.separator)?,
+        };
+        Ok(record.map(|(mut word, count)| {
+            while let [b' ', rest @ ..] | [rest @ .., b' '] = word {
+                word = rest;
+            }
+            (word, count)
+        }))
+    }
+}
+
+/// The fields of `"word" TAB "count"`, if they hold no quote of their own.
+fn unquote(line: &[u8]) -> Option<(&[u8], &[u8])> {
+    let inner = line.strip_suffix(b"\"")?.strip_prefix(b"\"")?;
+    let fields = inner.rsplit_once_str("\"\t\"");
+    fields.filter(|(word, _)| !word.contains(&b'"'))
 }
 
 #[inline]

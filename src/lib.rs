@@ -27,3 +27,8 @@ mod properties;
 
 /// The longest word, and with `--skip` the longest line, in bytes.
 const MAX_WORD: usize = 64 << 20;
+
+/// As much of some input as belongs in an error message.
+fn excerpt(bytes: &[u8]) -> &bstr::BStr {
+    bytes[..bytes.len().min(40)].into()
+}

@@ -154,6 +154,30 @@ fn the_reducer_streams_sorted_input_and_refuses_the_rest() {
 }
 
 #[test]
+fn words_that_share_a_start_are_held_back_or_refused() {
+    let sandbox = Sandbox::new();
+    // Sorted by line, every other word is late, and the empty word comes last of all.
+    let pair = |n| [format!("\t!{n:06}\t1\n"), format!("\t!{n:06}\x01\t1\n")];
+    let expected: String = ["\t1\n".into()]
+        .into_iter()
+        .chain((0..100_000).flat_map(pair))
+        .collect();
+    sandbox.write("by-word", &expected);
+    sandbox.succeeds("LC_ALL=C sort by-word > by-line");
+    for command in ["--memory 32M by-line", "--memory 64K by-word"] {
+        let output = sandbox.succeeds(&format!("wc-reduce {command}"));
+        assert_same(&output, expected.as_bytes(), command);
+    }
+    for kib in (100..2000).step_by(100) {
+        sandbox.fails(
+            &format!("timeout 60 wc-reduce --memory {kib}K by-line"),
+            1,
+            "raise --memory",
+        );
+    }
+}
+
+#[test]
 fn long_words_come_on_top_of_the_memory() {
     let sandbox = Sandbox::new();
     let line = |first: &str, count| format!("{first}{}\t{count}\n", "w".repeat(MIB));

@@ -120,7 +120,7 @@ impl Args {
             Split::Unicode => (Pieces::Whitespace, Some(Segmenter::Unicode)),
             Split::Chinese => {
                 let chinese = Chinese::load(&self.dict, self.lowercase)?;
-                (Pieces::Whitespace, Some(Segmenter::Chinese(chinese)))
+                (Pieces::Whitespace, Some(Segmenter::Chinese(chinese.into())))
             }
         };
         let min_length = self.min_length.unwrap_or(0);

@@ -4,7 +4,6 @@
 //! separator is therefore shuffled by its first part, and its records are not brought together.
 
 use anyhow::{Result, bail, ensure};
-use bstr::ByteSlice;
 
 use super::Task;
 use crate::record::Sink;
@@ -42,7 +41,7 @@ struct Guard<S> {
 impl<S: Sink> Sink for Guard<S> {
     fn add(&mut self, word: &[u8], count: u64) -> Result<()> {
         if memchr::memchr2(self.cut_at[0], self.cut_at[1], word).is_some() {
-            let word = word[..word.len().min(40)].as_bstr();
+            let word = crate::excerpt(word);
             bail!(
                 "the word {word:?} holds the job's field separator, so its total would be wrong; \
                  for words with TABs, add {}",

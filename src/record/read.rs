@@ -123,7 +123,7 @@ fn parse(line: &[u8], separator: u8) -> Result<Option<(&[u8], u64)>> {
 
 fn parse_count(field: &[u8]) -> Result<u64> {
     let digits = field.trim_ascii();
-    let shown = field[..field.len().min(40)].as_bstr();
+    let shown = crate::excerpt(field);
     ensure!(
         !digits.is_empty() && digits.iter().all(u8::is_ascii_digit),
         "the count {shown:?} is not a whole number"

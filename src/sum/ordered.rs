@@ -13,7 +13,7 @@ use crate::table::{Arena, Place, Sorted, Table, merge};
 /// Room for the smallest table and a few chunks.
 const LEAST_BUDGET: usize = 64 << 10;
 
-const REFUSAL: &str = "the input is not in byte order and its totals outgrow --memory; \
+const REFUSAL: &str = "the input is not in byte order of its words, and the totals outgrow --memory; \
                        pipe it through `LC_ALL=C sort` first, or raise --memory";
 
 pub struct Ordered<'a> {
@@ -59,39 +59,45 @@ impl<'a> Ordered<'a> {
 
     fn add_rising(&mut self, word: &[u8], count: u64) -> Result<()> {
         let growth = self.rising.growth(word);
-        if growth > 0 && growth > self.room_beside(self.rising.size() + self.late.size()) {
-            self.make_room(word)?;
+        if growth > 0 && growth > self.room_beside(self.size()) {
+            self.make_room(
+                word,
+                |sum| Ok(sum.size() <= sum.room_beside(sum.budget / 8)),
+            )?;
         }
         self.greatest = Some(self.rising.push(word, count)?);
         Ok(())
     }
 
     fn add_late(&mut self, word: &[u8], count: u64) -> Result<()> {
-        loop {
-            self.late.budget = self.room_beside(self.rising.size());
-            if self.late.try_add(word, count)? {
-                return Ok(());
-            }
-            let size = self.late.size();
-            self.make_room(word)?;
-            ensure!(self.late.size() < size || self.has_room(), REFUSAL);
-        }
+        let try_add = |sum: &mut Self| {
+            sum.late.budget = sum.room_beside(sum.rising.size());
+            sum.late.try_add(word, count)
+        };
+        ensure!(try_add(self)? || self.make_room(word, try_add)?, REFUSAL);
+        Ok(())
     }
 
-    fn has_room(&self) -> bool {
-        self.rising.size() + self.late.size() <= self.room_beside(self.budget / 8)
+    fn size(&self) -> usize {
+        self.rising.size() + self.late.size()
     }
 
+    /// Releases words until `is_enough`, and says whether that was reached.
     #[cold]
-    fn make_room(&mut self, current: &[u8]) -> Result<()> {
+    fn make_room(
+        &mut self,
+        current: &[u8],
+        is_enough: impl Fn(&mut Self) -> Result<bool>,
+    ) -> Result<bool> {
         ensure!(!self.unsorted, REFUSAL);
         self.release(floor(current))?;
-        if !self.has_room() {
-            // Too much to hold back. This is still right if the input is sorted by word, and
-            // otherwise a word will come too late.
-            self.release(current)?;
+        if is_enough(self)? {
+            return Ok(true);
         }
-        Ok(())
+        // Too much to hold back. This is still right if the input is sorted by word, and
+        // otherwise a word will come too late.
+        self.release(current)?;
+        is_enough(self)
     }
 
     /// Passes on the words below `floor`, and keeps the rest.

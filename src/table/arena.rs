@@ -74,7 +74,7 @@ impl Arena {
         entry[..8].copy_from_slice(&count.to_ne_bytes());
         entry[8..HEADER].copy_from_slice(&(word.len() as u32).to_ne_bytes());
         entry[HEADER..].copy_from_slice(word);
-        Ok((number as u64) << 32 | offset as u64)
+        Ok(place(number, offset))
     }
 
     #[inline]
@@ -102,12 +102,17 @@ impl Arena {
 
     /// The entries in the order of pushing.
     pub fn iter(&self) -> impl Iterator<Item = (&[u8], u64)> {
-        self.chunks.iter().flat_map(|chunk| {
-            let mut offset = 0;
+        self.with_places().map(|(_, entry)| entry)
+    }
+
+    pub fn with_places(&self) -> impl Iterator<Item = (Place, (&[u8], u64))> {
+        self.chunks.iter().enumerate().flat_map(|(number, chunk)| {
+            let mut next = 0;
             std::iter::from_fn(move || {
+                let offset = next;
                 let entry = (offset < chunk.used).then(|| chunk.entry(offset))?;
-                offset += HEADER + entry.0.len();
-                Some(entry)
+                next += HEADER + entry.0.len();
+                Some((place(number, offset), entry))
             })
         })
     }
@@ -120,8 +125,12 @@ impl Arena {
         for chunk in self.chunks.drain(..freed) {
             self.size -= chunk.bytes.len();
         }
-        kept - ((freed as u64) << 32)
+        kept - place(freed, 0)
     }
+}
+
+fn place(chunk: usize, offset: usize) -> Place {
+    (chunk as u64) << 32 | offset as u64
 }
 
 fn locate(place: Place) -> (usize, usize) {

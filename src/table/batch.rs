@@ -1,11 +1,13 @@
 //! The hot path: counts a batch of words in passes, so that their cache misses overlap and the
 //! usual case, a short word in its home slot, takes no branch.
 
+use std::hint::select_unpredictable;
+
 use anyhow::Result;
 use bytemuck::Zeroable;
 use prefetch_index::prefetch_index;
 
-use super::slot::Key;
+use super::slot::{Key, SHORT};
 use super::{Table, as_slots_mut};
 use crate::words::{BATCH, Batch};
 
@@ -74,7 +76,9 @@ impl Table {
         for ((&[start, end], key), home) in batch.spans.iter().zip(&mut *keys).zip(&mut homes) {
             let start = start as usize;
             *key = Key::load(&batch.padded[start..start + 16], end as usize - start);
-            *home = seeds.home(*key, slots.len());
+            // A long word misses wherever it looks, so let it look at a slot that is in the cache.
+            let is_long = end as usize - start > SHORT;
+            *home = select_unpredictable(is_long, 0, seeds.home(*key, slots.len()));
             prefetch_index(&*slots, *home);
             prefetch_index(&*slots, *home + 1);
         }

@@ -9,7 +9,6 @@ mod sorted;
 use std::hash::{BuildHasher, Hasher};
 
 use anyhow::{Result, anyhow};
-use bstr::ByteSlice;
 use foldhash::quality::RandomState;
 use memmap2::MmapMut;
 use prefetch_index::prefetch_index;
@@ -27,7 +26,7 @@ const SPARSE_SLOTS: usize = 1 << 20;
 
 pub fn add_counts(word: &[u8], total: u64, count: u64) -> Result<u64> {
     total.checked_add(count).ok_or_else(|| {
-        let start = word[..word.len().min(40)].as_bstr();
+        let start = crate::excerpt(word);
         anyhow!("overflow: the total for {start:?} does not fit in 64 bits")
     })
 }
@@ -111,8 +110,7 @@ impl Table {
 
     /// In no particular order.
     pub fn iter(&self) -> impl Iterator<Item = (&[u8], u64)> {
-        let short = |slot: &&Slot| !slot.key.is_free() && !slot.key.is_long();
-        let slots = self.slots().iter().filter(short);
+        let slots = self.slots().iter().filter(|slot| slot.key.is_short());
         (slots.map(|slot| slot.entry(&self.arena))).chain(self.arena.iter())
     }
 
@@ -198,7 +196,7 @@ impl Table {
             self.limit = old / 5 * 4;
             return Ok(self.len < self.limit);
         }
-        let old_slots = std::mem::replace(&mut self.slots, pages::allocate(bytes)?);
+        let old_slots = std::mem::replace(&mut self.slots, pages::allocate_touched(bytes)?);
         let slots = as_slots_mut(&mut self.slots);
         for slot in as_slots(&old_slots).iter().filter(|s| !s.key.is_free()) {
             slots[free_slot(slots, self.seeds, slot.key)] = *slot;

@@ -12,6 +12,14 @@ pub fn allocate(bytes: usize) -> Result<MmapMut> {
     Ok(pages)
 }
 
+/// For memory that is all read before it is written, which would take two faults a page.
+pub fn allocate_touched(bytes: usize) -> Result<MmapMut> {
+    let mut pages = allocate(bytes)?;
+    pages.iter_mut().step_by(PAGE).for_each(|byte| *byte = 0);
+    Ok(pages)
+}
+
+const PAGE: usize = 4 << 10;
 const HUGE_PAGE: usize = 2 << 20;
 
 /// Rounds a large size down to whole huge pages, which Linux also aligns.

@@ -78,6 +78,10 @@ impl Key {
         self.0[1] == 0
     }
 
+    pub fn is_short(self) -> bool {
+        (1..LONG_TAG).contains(&self.tag())
+    }
+
     pub fn is_long(self) -> bool {
         self.tag() >= LONG_TAG
     }

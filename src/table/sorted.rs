@@ -28,9 +28,15 @@ impl Table {
         let mut len = 0;
         for at in 0..slots.len() {
             slots[len] = slots[at];
-            len += usize::from(!slots[at].key.is_free());
+            len += usize::from(slots[at].key.is_short());
         }
-        sort_from(0, &mut slots[..len], &self.arena);
+        // The long words get new slots, in the order in which the arena is cheapest to read.
+        for (value, (word, _)) in self.arena.with_places() {
+            let key = Key::of(word);
+            slots[len] = Slot { key, value };
+            len += 1;
+        }
+        sort_by_keys(0, &mut slots[..len], &self.arena);
         Sorted {
             slots: self.slots,
             len,
@@ -39,35 +45,34 @@ impl Table {
     }
 }
 
-/// Sorts words that share their first `depth` bytes, by the next 15 bytes as one integer, and then
-/// each group of ties likewise. So the arena is read once a round and not once a comparison.
-fn sort_from(depth: usize, slots: &mut [Slot], arena: &Arena) {
-    if depth == DEEPEST {
-        slots.sort_unstable_by_key(|slot| &arena.get(slot.value).0[depth..]);
-        return;
-    }
-    for at in 0..slots.len() {
-        prefetch_ahead(slots, at, arena);
-        let slot = &mut slots[at];
-        if slot.key.is_long() {
-            slot.key = Key::of(&arena.get(slot.value).0[depth..]);
-        }
-    }
+/// Sorts by keys that hold 15 bytes of each word from `depth` on, and then each group of ties by
+/// the next 15. So the arena is read once a round and not once a comparison.
+fn sort_by_keys(depth: usize, slots: &mut [Slot], arena: &Arena) {
     slots.sort_unstable_by_key(|slot| slot.key.order());
-    for ties in slots.chunk_by_mut(|a, b| a.key == b.key) {
-        if let [Slot { key, .. }, _, ..] = *ties {
-            sort_from(depth + SHORT, ties, arena);
+    let depth = depth + SHORT;
+    let rest = |slot: &Slot| &arena.get(slot.value).0[depth..];
+    let mut start = 0;
+    while let Some(&Slot { key, .. }) = slots.get(start) {
+        let mut end = start;
+        while slots.get(end).is_some_and(|slot| slot.key == key) {
+            if let Some([first, second, ..]) = slots.get(end + LOOK_AHEAD..)
+                && first.key == second.key
+            {
+                arena.prefetch(first.value);
+                arena.prefetch(second.value);
+            }
+            end += 1;
+        }
+        let ties = &mut slots[start..end];
+        if depth == DEEPEST {
+            ties.sort_unstable_by_key(rest);
+        } else if ties.len() > 1 {
+            ties.iter_mut()
+                .for_each(|slot| slot.key = Key::of(rest(slot)));
+            sort_by_keys(depth, ties, arena);
             ties.iter_mut().for_each(|slot| slot.key = key);
         }
-    }
-}
-
-#[inline(always)]
-fn prefetch_ahead(slots: &[Slot], at: usize, arena: &Arena) {
-    if let Some(slot) = slots.get(at + LOOK_AHEAD)
-        && slot.key.is_long()
-    {
-        arena.prefetch(slot.value);
+        start = end;
     }
 }
 
@@ -75,7 +80,9 @@ impl Sorted {
     pub fn iter(&self) -> impl Iterator<Item = (&[u8], u64)> {
         let slots = &as_slots(&self.slots)[..self.len];
         slots.iter().enumerate().map(|(at, slot)| {
-            prefetch_ahead(slots, at, &self.arena);
+            if let Some(later) = slots.get(at + LOOK_AHEAD).filter(|slot| slot.key.is_long()) {
+                self.arena.prefetch(later.value);
+            }
             slot.entry(&self.arena)
         })
     }

@@ -10,24 +10,32 @@ use jieba_rs::{Jieba, Token};
 use super::unicode;
 use crate::input::list;
 
-pub struct Chinese(LazyLock<Box<Jieba>>);
+pub struct Chinese {
+    jieba: LazyLock<Jieba>,
+    /// The punctuation in dictionary words such as `C++` and `AT&T`.
+    name_marks: String,
+}
 
 impl Chinese {
     pub fn load(dictionaries: &[PathBuf], lowercase: bool) -> Result<Self> {
         // jieba builds its dictionary once per process, which can go on while pieces are counted.
         // Without a thread to spare, it happens at the first use.
         let _ = thread::Builder::new().spawn(Jieba::new);
-        let mut jieba: LazyLock<Box<Jieba>> = LazyLock::new(Box::default);
+        let mut jieba: LazyLock<Jieba> = LazyLock::new(Jieba::new);
+        let mut name_marks = String::from("+#&");
         list::for_each_entry(dictionaries, |entry| {
             if let Some((word, frequency)) = parse_entry(entry)? {
                 add_word(&mut jieba, word, frequency);
+                for mark in word.chars().filter(|c| c.is_ascii_punctuation()) {
+                    name_marks.extend((!name_marks.contains(mark)).then_some(mark));
+                }
                 if lowercase && word.contains(char::is_uppercase) {
                     add_word(&mut jieba, &word.to_lowercase(), frequency);
                 }
             }
             Ok(())
         })?;
-        Ok(Self(jieba))
+        Ok(Self { jieba, name_marks })
     }
 
     pub fn for_each_word(
@@ -35,10 +43,12 @@ impl Chinese {
         text: &str,
         emit: &mut impl FnMut(&str) -> Result<()>,
     ) -> Result<()> {
-        if text.bytes().all(|byte| byte.is_ascii_alphanumeric()) {
+        if !text
+            .contains(|c| is_han(c) || (c.is_ascii_punctuation() && self.name_marks.contains(c)))
+        {
             return unicode::for_each_word(text, emit);
         }
-        let tokens = self.0.cut(text, true);
+        let tokens = self.jieba.cut(text, true);
         // The end of what has been emitted. jieba breaks up words such as `café` and `isn't`, so
         // the tokens between two of its real words are joined again and cut by Unicode's rule.
         let mut done = 0;
@@ -61,7 +71,7 @@ impl Chinese {
 
     fn cut_run(&self, run: &str, emit: &mut impl FnMut(&str) -> Result<()>) -> Result<()> {
         if run.starts_with(is_han) {
-            let mut tokens = self.0.cut(run, true).into_iter();
+            let mut tokens = self.jieba.cut(run, true).into_iter();
             tokens.try_for_each(|token| emit(token.word))
         } else {
             unicode::for_each_word(run, emit)
@@ -72,7 +82,7 @@ impl Chinese {
     fn is_listed_name(&self, token: &str) -> bool {
         token.contains(char::is_alphanumeric)
             && !token.chars().all(char::is_alphanumeric)
-            && self.0.has_word(token)
+            && self.jieba.has_word(token)
     }
 }
 

@@ -11,7 +11,7 @@ use crate::input::list;
 
 pub enum Segmenter {
     Unicode,
-    Chinese(Chinese),
+    Chinese(Box<Chinese>),
 }
 
 pub struct Rules {

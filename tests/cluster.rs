@@ -134,15 +134,18 @@ fn small_files_share_a_task() {
 fn a_failed_task_shows_our_message_and_output_is_never_overwritten() {
     let sandbox = on_cluster();
     sandbox.write("wide", b"\xff\xfea\0");
+    // Here `mixed` is one clean file. On HDFS it is a folder, and the bad file is not its first.
+    sandbox.write("mixed", "clean text\n");
     sandbox.succeeds(
-        "hadoop fs -put wide wide; hadoop fs -mkdir taken; hadoop fs -put wide taken/part-0",
+        "hadoop fs -mkdir mixed taken; hadoop fs -put mixed wide mixed; hadoop fs -put wide taken/part-0",
     );
     let message = "the input is UTF-16";
-    sandbox.fails("wc-hadoop wide failed-in-one", 1, message);
-    let job =
-        format!("wc-hadoop {OWN_CONTAINERS} -D mapreduce.map.maxattempts=1 wide failed-apart");
+    sandbox.fails("wc-hadoop mixed failed-in-one", 1, message);
+    let job = format!(
+        "wc-hadoop {OWN_CONTAINERS} -D mapreduce.map.maxattempts=1 hdfs:///user/root/mixed failed-apart"
+    );
     sandbox.fails(&job, 1, message);
-    sandbox.fails("wc-hadoop wide taken", 1, "taken already exists");
+    sandbox.fails("wc-hadoop mixed taken", 1, "taken already exists");
     assert_eq!(sandbox.parts("taken"), [b"\xff\xfea\0"]);
 }
 

@@ -85,31 +85,29 @@ split_size() {
   echo $((size < least ? least : size))
 }
 
-# Sets $format, and the size of its splits.
-choose_format() {
-  # Combining keeps small files from costing a task each.
-  local default=lib.CombineTextInputFormat limit=maxsize
-  # But it puts an offset in front of each line, which costs a fifth of the time, so one file gets
-  # the plain format. That one knows only a least size, so it cannot serve a user who names another.
-  if ((${#inputs[@]} == 1)) && [[ -f ${inputs[0]#file://} ]] && ! user_value 'mapred*split*size' >/dev/null; then
-    default=TextInputFormat limit=minsize
-  fi
-  if format=$(user_value mapred.input.format.class); then
-    limit=maxsize
-  else
-    format=org.apache.hadoop.mapred.$default
-  fi
-  user_value mapred.max.split.size >/dev/null ||
-    set_default "mapreduce.input.fileinputformat.split.$limit" "$(split_size)"
+# A bare path is known to be local only with the embedded Hadoop and no cluster's settings.
+# Elsewhere the name of a file here may be that of a folder on HDFS.
+is_one_local_file() {
+  ((${#inputs[@]} == 1)) && [[ -f ${inputs[0]#file://} ]] || return
+  [[ ${inputs[0]} != file://* ]] || return 0
+  [[ $hadoop -ef $root/scripts/hadoop && ! ${HADOOP_CONF_DIR-}${HADOOP_CLASSPATH-} ]] &&
+    ! user_value 'fs.default*' >/dev/null
 }
 
 choose_settings() {
+  cores=$(nproc 2>/dev/null || getconf _NPROCESSORS_ONLN)
   set_default mapreduce.job.name wc-hadoop
   [[ ! $reducers ]] || set_default mapreduce.job.reduces "$reducers"
   if [[ "$mapper " == *" --split=space "* ]]; then
     for pipe in map.output reduce.input reduce.output; do set_default "stream.$pipe.field.separator" ' '; done
   fi
   set_default mapreduce.input.fileinputformat.input.dir.recursive true
+  user_value 'mapred.max.split.size' >/dev/null ||
+    set_default mapreduce.input.fileinputformat.split.maxsize "$(split_size)"
+  # Offsets cost a fifth of the time, and wc-map needs them only to see where a later file starts.
+  if is_one_local_file && ! user_value mapred.input.format.class >/dev/null; then
+    set_default stream.map.input.ignoreKey true
+  fi
   # wc-reduce needs none of the JVM's heap, so the shuffled records can stay there.
   set_default mapreduce.reduce.input.buffer.percent 0.7
   set_default mapreduce.output.fileoutputformat.compress false
@@ -127,11 +125,12 @@ choose_settings() {
 
 # Sets the array $job.
 build_job() {
-  local path setting format cores
-  cores=$(nproc 2>/dev/null || getconf _NPROCESSORS_ONLN)
-  choose_format
+  local path setting format
   choose_settings
   for setting in ${user_settings[@]+"${user_settings[@]}"}; do settings+=(-D "$setting"); done
+  # Combining keeps small files from costing a task each. It is also quicker for one large file:
+  # with the plain format, local tasks contend for the file system's statistics at every line.
+  format=$(user_value mapred.input.format.class) || format=org.apache.hadoop.mapred.lib.CombineTextInputFormat
   job=("$hadoop" jar "$streaming_jar" "${settings[@]}" -files "$(IFS=, && echo "${shipped[*]}")"
     -inputformat "$format" -mapper "$mapper" -reducer "$reducer")
   for path in "${inputs[@]}"; do

@@ -35,12 +35,13 @@ plain_streaming() {
 }
 apache_defaults() { hadoop org.apache.hadoop.examples.WordCount "$1" "$out"; }
 
-# These three get wc-hadoop's settings.
-apache() { hadoop org.apache.hadoop.examples.WordCount "${settings[@]}" "$1" "$out"; }
-java_hashmap() { hadoop jar "$java_programs" HashMapWordCount "${settings[@]}" "$1" "$out"; }
+# These three get wc-hadoop's settings, and its input format.
+java_format=(-D mapreduce.job.inputformat.class=org.apache.hadoop.mapreduce.lib.input.CombineTextInputFormat)
+apache() { hadoop org.apache.hadoop.examples.WordCount "${settings[@]}" "${java_format[@]}" "$1" "$out"; }
+java_hashmap() { hadoop jar "$java_programs" HashMapWordCount "${settings[@]}" "${java_format[@]}" "$1" "$out"; }
 discarding_mapper() {
-  hadoop jar "$streaming_jar" "${settings[@]}" -input "$1" -output "$out" \
-    -mapper "/bin/sh -c 'exec cat >/dev/null'" -reducer /bin/cat
+  hadoop jar "$streaming_jar" "${settings[@]}" -inputformat org.apache.hadoop.mapred.lib.CombineTextInputFormat \
+    -input "$1" -output "$out" -mapper "/bin/sh -c 'exec cat >/dev/null'" -reducer /bin/cat
 }
 
 # Sets $settings to the -D flags that wc-hadoop uses for the file $1.
@@ -50,7 +51,5 @@ copy_settings() {
   settings=()
   for i in "${!words[@]}"; do
     [[ ${words[i]} != -D ]] || settings+=(-D "${words[i + 1]}")
-    # The plain input format makes splits of that size only if it is also the least size.
-    [[ ${words[i]} != *.split.maxsize=* ]] || settings+=(-D "${words[i]/maxsize/minsize}")
   done
 }

@@ -72,6 +72,14 @@ impl Progress {
         }
     }
 
+    /// Hadoop goes on showing a task's last status, so that one gives the whole.
+    pub fn finish(&self) {
+        self.clear();
+        if let Display::Status(reporter) = &self.display {
+            report(reporter, self.bytes());
+        }
+    }
+
     fn advance(&self, read: u64) {
         let bytes = self.bytes.fetch_add(read, Relaxed) + read;
         let Ok(mut due) = self.due.try_lock() else {
@@ -86,12 +94,16 @@ impl Progress {
                 bar.set_position(bytes);
             }
             Display::Status(reporter) if is_due => {
-                reporter.status(&format!("has read {}", HumanBytes(bytes)));
+                report(reporter, bytes);
                 *due = Some(Instant::now() + STATUS_INTERVAL);
             }
             _ => {}
         }
     }
+}
+
+fn report(reporter: &Reporter, bytes: u64) {
+    reporter.status(&format!("has read {}", HumanBytes(bytes)));
 }
 
 struct Watched<'a>(Reader<'a>, &'a Progress);

@@ -188,7 +188,7 @@ pub fn run(args: Args) -> Result<()> {
     };
 
     let summary = mapper.run(&input, || progress.clear(), io::stdout())?;
-    progress.clear();
+    progress.finish();
     warn_of(summary.undecoded, &input.names, label);
     if let Some(task) = task {
         let reporter = task.reporter(PROGRAM);

@@ -151,5 +151,7 @@ pub fn run(args: Args) -> Result<()> {
         }),
         block_size: BLOCK_SIZE,
     };
-    reducer.run(&input, || progress.clear(), io::stdout().lock())
+    reducer.run(&input, || progress.clear(), io::stdout().lock())?;
+    progress.finish();
+    Ok(())
 }

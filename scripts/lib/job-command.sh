@@ -80,7 +80,8 @@ escape_glob() { printf %s "$1" | sed 's/[][{}*?\\]/\\&/g'; }
 split_size() {
   local kib least=$((32 << 20)) most=$((128 << 20))
   kib=$(du -sckL -- "${inputs[@]#file://}" 2>/dev/null | tail -n 1) || { echo $most && return; }
-  local per_core=$(((${kib%%[!0-9]*} + 1024) * 1024 / cores))
+  # Hadoop adds what is left over to the last split, so a size a little too large would double that one.
+  local per_core=$(((${kib%%[!0-9]*} - 1024) * 1024 / cores))
   local size=$((per_core / (per_core / most + 1)))
   echo $((size < least ? least : size))
 }

@@ -3,6 +3,7 @@
 mod arena;
 mod batch;
 mod pages;
+mod radix;
 mod slot;
 mod sorted;
 

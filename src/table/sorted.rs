@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use anyhow::Result;
 
+use super::radix::Sorter;
 use super::slot::{Key, SHORT, Slot};
 use super::{Arena, Table, as_slots_mut};
 
@@ -43,14 +44,14 @@ impl Table {
             slots[len] = Slot { key, value };
             len += 1;
         }
-        sort_by_keys(0, &mut slots[..len], &self.arena);
+        sort_by_keys(0, &mut slots[..len], &self.arena, &mut Sorter::default());
     }
 }
 
 /// Sorts by keys that hold 15 bytes of each word from `depth` on, and then each group of ties by
 /// the next 15. So the arena is read once a round and not once a comparison.
-fn sort_by_keys(depth: usize, slots: &mut [Slot], arena: &Arena) {
-    slots.sort_unstable_by_key(|slot| slot.key.order());
+fn sort_by_keys(depth: usize, slots: &mut [Slot], arena: &Arena, sorter: &mut Sorter) {
+    sorter.sort(slots);
     let depth = depth + SHORT;
     let rest = |slot: &Slot| &arena.get(slot.value).0[depth..];
     let mut start = 0;
@@ -71,7 +72,7 @@ fn sort_by_keys(depth: usize, slots: &mut [Slot], arena: &Arena) {
         } else if ties.len() > 1 {
             ties.iter_mut()
                 .for_each(|slot| slot.key = Key::of(rest(slot)));
-            sort_by_keys(depth, ties, arena);
+            sort_by_keys(depth, ties, arena, sorter);
             ties.iter_mut().for_each(|slot| slot.key = key);
         }
         start = end;

@@ -103,7 +103,7 @@ impl Mapper<'_> {
             let mut counter = Counter::new(self.tokenizer.later_rules(), budget, &mut spill)?;
             let undecoded = self.for_each_batch(feed, |batch| counter.add(batch))?;
             let (rest, words) = counter.finish()?;
-            runs.keep(vec![Run::of_table(rest.into_sorted())]);
+            runs.keep(vec![Run::of_table(rest.into_sorted()?)]);
             Ok((words, undecoded))
         };
         self.input

@@ -218,3 +218,27 @@ proptest! {
         prop_assert_eq!(text, expected);
     }
 }
+
+proptest! {
+    #![proptest_config(config(12))]
+
+    /// So many new words in a row that they go unhashed, with repeats among and after them.
+    #[test]
+    fn a_list_of_ids_is_counted_like_any_text(
+        prefixes in vec(select(&[0, 0, 9, 10, 11, 25, 250][..]), 1..4),
+        repeat_every in 40..400usize,
+        after in text(4000),
+        threads in 1..3usize,
+        per_thread in select(&[300_000, 4 << 20, 1 << 30][..]),
+    ) {
+        let id = |n: usize| format!("{}{:x}\n", "a".repeat(prefixes[n % prefixes.len()]), n * 40_503 % (1 << 20));
+        let ids = (0..120_000).map(|n| id(if n % repeat_every == 0 { n / 3 } else { n }));
+        let files = [[ids.collect::<String>().into_bytes(), after].concat()];
+        let records = ones(naive_words(&files[0], Pieces::Whitespace));
+        let (budget, sizes) = (Budget { threads, per_thread }, (1 << 16, 1 << 16));
+        let mapped = map(&input(&files, sizes), plain(Pieces::Whitespace, Level::new()), Some(budget));
+        let reduced = reduce(input(&[print(&records)], sizes), budget, None);
+        let expected = print(&totals(records));
+        prop_assert!(mapped == expected && reduced == expected);
+    }
+}

@@ -48,13 +48,8 @@ impl<'a> Summer<'a> {
                 return self.add_rising(records);
             }
         }
-        records
-            .iter()
-            .for_each(|(word, _)| self.unsorted.prefetch(word));
-        let mut spill = |full: &mut Table| self.runs.spill(full);
-        records
-            .iter()
-            .try_for_each(|&(word, count)| self.unsorted.add(word, count, &mut spill))
+        self.unsorted
+            .add_records(records, &mut |full| self.runs.spill(full))
     }
 
     fn add_rising(&mut self, records: &[Record]) -> Result<()> {
@@ -82,7 +77,7 @@ impl<'a> Summer<'a> {
     pub fn finish(mut self) -> Result<()> {
         self.end_stretch()?;
         self.stretches
-            .push(Run::of_table(self.unsorted.into_sorted()));
+            .push(Run::of_table(self.unsorted.into_sorted()?));
         self.runs.keep(self.stretches);
         Ok(())
     }

@@ -4,7 +4,7 @@ use anyhow::Result;
 use memmap2::MmapMut;
 use prefetch_index::prefetch_index;
 
-use super::{add_counts, pages};
+use super::pages;
 
 /// An entry is its count (8 bytes), its length (4 bytes) and the word.
 const HEADER: usize = 12;
@@ -84,12 +84,9 @@ impl Arena {
     }
 
     #[inline]
-    pub fn add(&mut self, place: Place, word: &[u8], count: u64) -> Result<()> {
+    pub fn set(&mut self, place: Place, count: u64) {
         let (chunk, offset) = locate(place);
-        let stored = &mut self.chunks[chunk].bytes[offset..][..8];
-        let total = add_counts(word, bytemuck::pod_read_unaligned(stored), count)?;
-        stored.copy_from_slice(&total.to_ne_bytes());
-        Ok(())
+        self.chunks[chunk].bytes[offset..][..8].copy_from_slice(&count.to_ne_bytes());
     }
 
     /// Adds one if the entry holds `word`, which has at least 16 bytes.

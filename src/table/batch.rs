@@ -60,6 +60,13 @@ const NEAR: usize = 3;
 impl Table {
     /// Adds one for each piece. Has `spill` drain the table whenever there is no room.
     pub fn add_batch(&mut self, batch: Batch, spill: Spill) -> Result<()> {
+        let words = batch.spans.iter().map(|&span| (batch.piece(span), 1));
+        self.add_some(words, spill, |table, spill| {
+            table.look_up_batch(batch, spill)
+        })
+    }
+
+    fn look_up_batch(&mut self, batch: Batch, spill: Spill) -> Result<()> {
         let missed = self.count_at_home(batch);
         let (mut short, mut long, mut rest) =
             (Positions::new(), Positions::new(), Positions::new());

@@ -6,6 +6,7 @@ mod pages;
 mod radix;
 mod slot;
 mod sorted;
+mod unhashed;
 
 use std::hash::{BuildHasher, Hasher};
 
@@ -14,10 +15,13 @@ use foldhash::quality::RandomState;
 use memmap2::MmapMut;
 use prefetch_index::prefetch_index;
 
+use crate::record::Record;
+
 pub use arena::{Arena, Place};
 pub use slot::Key;
 use slot::{SHORT, Slot};
 pub use sorted::Sorted;
+use unhashed::Novelty;
 
 const SLOT: usize = size_of::<Slot>();
 const FEWEST_SLOTS: usize = 1 << 10;
@@ -38,9 +42,13 @@ pub type Spill<'a> = &'a mut dyn FnMut(&mut Table) -> Result<()>;
 
 pub struct Table {
     slots: MmapMut,
-    /// Holds the words that are too long for a slot.
+    /// Holds the words that are too long for a slot, and the unhashed ones.
     arena: Arena,
+    /// The words that have a slot.
     len: usize,
+    /// The words that have none. They may be repeats.
+    unhashed: usize,
+    novelty: Novelty,
     /// The length at which to grow, or to be full. Always below the number of slots.
     limit: usize,
     /// Covers growing too, when old and new slots exist side by side.
@@ -71,6 +79,8 @@ impl Table {
             slots: pages::allocate(FEWEST_SLOTS * SLOT)?,
             arena: Arena::new(budget),
             len: 0,
+            unhashed: 0,
+            novelty: Novelty::default(),
             limit: FEWEST_SLOTS / 4,
             budget,
             seeds: Seeds([hasher.hash_one(0), hasher.hash_one(1)]),
@@ -79,7 +89,7 @@ impl Table {
         })
     }
 
-    /// Empties the table, in no particular order.
+    /// Empties the table, in no particular order. A word may come several times.
     pub fn drain(&mut self, mut emit: impl FnMut(&[u8], u64) -> Result<()>) -> Result<()> {
         let slots = self.slots().iter().filter(|slot| slot.key.is_short());
         let mut entries = (slots.map(|slot| slot.entry(&self.arena))).chain(self.arena.iter());
@@ -88,27 +98,41 @@ impl Table {
         self.clear()
     }
 
-    /// Keeps the slots, unless the words have become so long that most of them went unused.
+    /// Keeps the slots, unless most words were too long for them, or unhashed.
     fn clear(&mut self) -> Result<()> {
-        if self.len < self.limit / 2 {
+        if self.len < self.limit / 2 || self.unhashed > 0 {
             self.slots = pages::allocate(FEWEST_SLOTS * SLOT)?;
             self.limit = FEWEST_SLOTS / 4;
         } else {
             self.slots.fill(0);
         }
         self.arena = Arena::new(self.budget);
-        self.len = 0;
+        (self.len, self.unhashed) = (0, 0);
         Ok(())
     }
 
-    fn size(&self) -> usize {
-        self.slots.len() + self.arena.size()
+    fn is_empty(&self) -> bool {
+        self.len + self.unhashed == 0
     }
 
-    /// Starts to fetch the slots for a word that will soon be added.
-    #[inline]
-    pub fn prefetch(&self, word: &[u8]) {
-        self.prefetch_by_key(self.key(word));
+    /// With the room that sorting will take.
+    fn size(&self) -> usize {
+        self.size_with(self.unhashed)
+    }
+
+    #[inline(always)]
+    fn size_with(&self, unhashed: usize) -> usize {
+        copies(unhashed) * self.slots.len() + unhashed * SLOT + self.arena.size()
+    }
+
+    /// Adds a few records, whose cache misses overlap.
+    pub fn add_records(&mut self, records: &[Record], spill: Spill) -> Result<()> {
+        self.add_some(records.iter().copied(), spill, |table, spill| {
+            records.iter().for_each(|(word, _)| table.prefetch(word));
+            records
+                .iter()
+                .try_for_each(|&(word, count)| table.add(word, count, spill))
+        })
     }
 
     /// Has `spill` drain the table first if there is no room.
@@ -131,8 +155,8 @@ impl Table {
     }
 
     #[inline(always)]
-    fn prefetch_by_key(&self, key: Key) {
-        let home = self.seeds.home(key, self.slots().len());
+    fn prefetch(&self, word: &[u8]) {
+        let home = self.seeds.home(self.key(word), self.slots().len());
         // Three cache lines cover nearly every search, even in a crowded table.
         for line in 0..3 {
             prefetch_index(&*self.slots, home * SLOT + line * 64);
@@ -164,8 +188,11 @@ impl Table {
                 }
                 return Ok(true);
             }
-            if found == key && self.arena.get(value).0 == word {
-                self.arena.add(value, word, count)?;
+            if found == key
+                && let (stored, total) = self.arena.get(value)
+                && stored == word
+            {
+                self.arena.set(value, add_counts(word, total, count)?);
                 return Ok(true);
             }
             at = next(at, slots);
@@ -182,7 +209,7 @@ impl Table {
         }
         let mut value = count;
         if key.is_long() {
-            if self.len > 0 && self.size() + self.arena.growth(word) > self.budget {
+            if !self.is_empty() && self.size() + self.arena.growth(word) > self.budget {
                 return Ok(false);
             }
             value = self.arena.push(word, count)?;
@@ -197,7 +224,7 @@ impl Table {
     fn raise_limit(&mut self) -> Result<bool> {
         let old = self.slots().len();
         let wanted = if old < SPARSE_SLOTS { 4 * old } else { 2 * old };
-        let beside_old = self.budget.saturating_sub(self.size()) / SLOT;
+        let beside_old = self.budget.saturating_sub(self.size()) / SLOT / copies(self.unhashed);
         // Leave the arena its share, going by the words so far.
         let when_full = self.budget / (SLOT + self.arena.size() / self.len * 3 / 4);
         let bytes = pages::round_down(wanted.min(beside_old).min(when_full) * SLOT);
@@ -219,6 +246,11 @@ impl Table {
         self.limit = limit.max(self.len + 1);
         Ok(true)
     }
+}
+
+/// Unhashed words are sorted in new slots, to which the old ones are copied.
+fn copies(unhashed: usize) -> usize {
+    if unhashed == 0 { 1 } else { 2 }
 }
 
 #[inline(always)]

@@ -6,7 +6,8 @@ use anyhow::Result;
 
 use super::radix::Sorter;
 use super::slot::{Key, SHORT, Slot};
-use super::{Arena, Table, as_slots_mut};
+use super::unhashed::sum_repeats;
+use super::{Arena, SLOT, Table, as_slots_mut, pages};
 
 /// How many slots ahead to fetch a long word.
 const LOOK_AHEAD: usize = 16;
@@ -18,33 +19,44 @@ const DEEPEST: usize = 16 * SHORT;
 pub struct Sorted(Table);
 
 impl Table {
-    pub fn into_sorted(mut self) -> Sorted {
-        self.sort();
-        Sorted(self)
+    pub fn into_sorted(mut self) -> Result<Sorted> {
+        self.sort()?;
+        Ok(Sorted(self))
     }
 
     /// Empties the table, in byte order.
     pub fn drain_sorted(&mut self, mut emit: impl FnMut(&[u8], u64) -> Result<()>) -> Result<()> {
-        self.sort();
+        self.sort()?;
         entries(&self.slots()[..self.len], &self.arena)
             .try_for_each(|(_, (word, count))| emit(word, count))?;
         self.clear()
     }
 
-    fn sort(&mut self) {
+    fn sort(&mut self) -> Result<()> {
         let slots = as_slots_mut(&mut self.slots);
         let mut len = 0;
         for at in 0..slots.len() {
             slots[len] = slots[at];
             len += usize::from(slots[at].key.is_short());
         }
-        // The long words get new slots, in the order in which the arena is cheapest to read.
-        for (value, (word, _)) in self.arena.with_places() {
+        if self.len + self.unhashed > slots.len() {
+            let mut more = pages::allocate((self.len + self.unhashed) * SLOT)?;
+            more[..len * SLOT].copy_from_slice(&self.slots[..len * SLOT]);
+            self.slots = more;
+        }
+        let slots = as_slots_mut(&mut self.slots);
+        // The arena's words get new slots, in the order in which it is cheapest to read.
+        for (place, (word, count)) in self.arena.with_places() {
             let key = Key::of(word);
+            let value = if key.is_long() { place } else { count };
             slots[len] = Slot { key, value };
             len += 1;
         }
         sort_by_keys(0, &mut slots[..len], &self.arena, &mut Sorter::default());
+        if self.unhashed > 0 {
+            self.len = sum_repeats(&mut slots[..len], &mut self.arena)?;
+        }
+        Ok(())
     }
 }
 
@@ -59,6 +71,7 @@ fn sort_by_keys(depth: usize, slots: &mut [Slot], arena: &Arena, sorter: &mut So
         let mut end = start;
         while slots.get(end).is_some_and(|slot| slot.key == key) {
             if let Some([first, second, ..]) = slots.get(end + LOOK_AHEAD..)
+                && first.key.is_long()
                 && first.key == second.key
             {
                 arena.prefetch(first.value, depth + SHORT);
@@ -67,9 +80,10 @@ fn sort_by_keys(depth: usize, slots: &mut [Slot], arena: &Arena, sorter: &mut So
             end += 1;
         }
         let ties = &mut slots[start..end];
-        if depth == DEEPEST {
+        let go_on = ties.len() > 1 && key.is_long();
+        if go_on && depth == DEEPEST {
             ties.sort_unstable_by_key(rest);
-        } else if ties.len() > 1 {
+        } else if go_on {
             ties.iter_mut()
                 .for_each(|slot| slot.key = Key::of(rest(slot)));
             sort_by_keys(depth, ties, arena, sorter);
@@ -99,9 +113,15 @@ fn entries<'a>(
     arena: &'a Arena,
 ) -> impl Iterator<Item = (Key, (&'a [u8], u64))> {
     slots.iter().enumerate().map(|(at, slot)| {
-        if let Some(later) = slots.get(at + LOOK_AHEAD).filter(|slot| slot.key.is_long()) {
-            arena.prefetch(later.value, 2 * SHORT);
-        }
+        prefetch_after(at, slots, arena);
         (slot.key, slot.entry(arena))
     })
+}
+
+/// For a reader of the slots in their order.
+#[inline(always)]
+pub(super) fn prefetch_after(at: usize, slots: &[Slot], arena: &Arena) {
+    if let Some(later) = slots.get(at + LOOK_AHEAD).filter(|slot| slot.key.is_long()) {
+        arena.prefetch(later.value, 2 * SHORT);
+    }
 }

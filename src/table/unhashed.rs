@@ -1,0 +1,91 @@
+//! Where nearly every word is new, as in a list of ids, a look-up finds nothing and costs a cache
+//! miss. Such words go straight to the arena, and sorting brings their few repeats together.
+
+use anyhow::Result;
+
+use super::slot::Slot;
+use super::{Arena, Spill, Table, add_counts};
+
+/// One known word outweighs this many new ones.
+const WEIGHT_OF_KNOWN: usize = 32;
+
+/// Ordinary text has no stretch of this many new words.
+const ENOUGH_NEW: usize = 32 << 10;
+
+/// One batch of this many is still looked up, to notice when words start to repeat.
+const SAMPLE: usize = 16;
+
+/// Decides which batches are looked up.
+#[derive(Default)]
+pub struct Novelty {
+    /// The recent new words, less the weight of the known ones.
+    balance: usize,
+    batches: usize,
+}
+
+impl Novelty {
+    pub fn skips_batch(&mut self) -> bool {
+        self.batches = (self.batches + 1) % SAMPLE;
+        self.balance >= ENOUGH_NEW && self.batches > 0
+    }
+
+    pub fn note(&mut self, words: usize, new: usize) {
+        let known = WEIGHT_OF_KNOWN * (words - new);
+        self.balance = (self.balance + new)
+            .saturating_sub(known)
+            .min(2 * ENOUGH_NEW);
+    }
+}
+
+impl Table {
+    /// Adds the words, either by `look_up` or unhashed.
+    #[inline(always)]
+    pub(super) fn add_some<'a>(
+        &mut self,
+        mut words: impl ExactSizeIterator<Item = (&'a [u8], u64)>,
+        spill: Spill,
+        look_up: impl FnOnce(&mut Self, Spill) -> Result<()>,
+    ) -> Result<()> {
+        if self.novelty.skips_batch() {
+            return words.try_for_each(|(word, count)| self.append(word, count, spill));
+        }
+        let before = self.len;
+        look_up(self, spill)?;
+        // A spill in between hides how many were new.
+        if let Some(new) = self.len.checked_sub(before) {
+            self.novelty.note(words.len(), new);
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn append(&mut self, word: &[u8], count: u64, spill: Spill) -> Result<()> {
+        if !self.is_empty()
+            && self.size_with(self.unhashed + 1) + self.arena.growth(word) > self.budget
+        {
+            spill(self)?;
+        }
+        self.unhashed += 1;
+        self.arena.push(word, count).map(drop)
+    }
+}
+
+/// Sums equal neighbours, and returns how many slots are left.
+pub fn sum_repeats(slots: &mut [Slot], arena: &mut Arena) -> Result<usize> {
+    let mut last = 0;
+    for at in 1..slots.len() {
+        super::sorted::prefetch_after(at, slots, arena);
+        let (kept, next) = (slots[last], slots[at]);
+        if kept.key != next.key || kept.entry(arena).0 != next.entry(arena).0 {
+            last += 1;
+            slots[last] = next;
+            continue;
+        }
+        let ((word, total), (_, count)) = (kept.entry(arena), next.entry(arena));
+        match add_counts(word, total, count)? {
+            total if kept.key.is_long() => arena.set(kept.value, total),
+            total => slots[last].value = total,
+        }
+    }
+    Ok(last + 1)
+}

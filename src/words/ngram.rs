@@ -158,8 +158,11 @@ fn holds_line_end(padded: &[u8], len: usize) -> bool {
         let differences = first ^ (ONES * u64::from(byte));
         differences.wrapping_sub(ONES) & !differences & (ONES << 7)
     };
-    match (find(b'\n') | find(b'\r')).trailing_zeros() as usize / 8 {
-        at if (at == 8) & (len > 8) => memchr::memchr2(b'\n', b'\r', &padded[..len]).is_some(),
-        at => at < len,
+    let ends = find(b'\n') | find(b'\r');
+    let mut at = ends.trailing_zeros() as usize / 8;
+    // One comparison, since either half of the condition is hard to predict by itself.
+    if len > select_unpredictable(ends == 0, 8, usize::MAX) {
+        at = memchr::memchr2(b'\n', b'\r', &padded[..len]).unwrap_or(len);
     }
+    at < len
 }

@@ -38,20 +38,20 @@ impl Page {
         self.bytes.len() + size_of_val(&*self.starts)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn entry(&self, at: usize) -> (&[u8], u64) {
         take_entry(&mut &self.bytes[self.starts[at] as usize..]).expect("checked when it was made")
     }
 }
 
-#[inline]
+#[inline(always)]
 fn take_entry<'a>(bytes: &mut &'a [u8]) -> Option<(&'a [u8], u64)> {
     let len = take_number(bytes)?;
     let word = bytes.split_off(..usize::try_from(len).ok()?)?;
     Some((word, take_number(bytes)?))
 }
 
-#[inline]
+#[inline(always)]
 fn take_number(bytes: &mut &[u8]) -> Option<u64> {
     let (mut number, mut shift) = (0, 0);
     loop {

@@ -43,18 +43,21 @@ const SIGNATURES: [(&[u8], Kind); 9] = [
 
 impl Kind {
     pub fn of_content(head: &[u8]) -> Self {
+        // A PDF can go on in ASCII for any length.
+        if head.starts_with(b"%PDF-") && head.contains_str(" 0 obj") {
+            return Self::Other("pdf");
+        }
+        // Most signatures are short enough for a text to start with one.
+        if Encoding::for_bom(head).is_some()
+            || (reads_as_text(head) && !infer::archive::is_zst(head))
+        {
+            return Self::Text;
+        }
         let known = infer::get(head).filter(|known| known.matcher_type() != MatcherType::Text);
         match known.map(|known| known.extension()) {
-            _ if Encoding::for_bom(head).is_some() => Self::Text,
             Some("gz") => Self::Packed(Codec::Gzip),
             Some("zst") => Self::Packed(Codec::Zstd),
             Some("xz") => Self::Packed(Codec::Xz),
-            // A PDF can go on in ASCII for any length.
-            Some("pdf") if head.starts_with(b"%PDF-") && head.contains_str(" 0 obj") => {
-                Self::Other("pdf")
-            }
-            // The other signatures are short enough for a text to start with one.
-            _ if reads_as_text(head) => Self::Text,
             // These two start with a member's name, which can look like anything.
             _ if infer::archive::is_tar(head) => Self::Tar,
             _ if infer::archive::is_zip(head) => Self::Zip,
@@ -103,9 +106,12 @@ impl Kind {
 
 /// Binary formats have control bytes in their header, or all through their data.
 fn reads_as_text(head: &[u8]) -> bool {
-    let is_control = |byte: &&u8| matches!(byte, 0..=6 | 14..=26 | 28..=31);
-    head.iter().take(32).filter(is_control).count() == 0
-        && head.iter().filter(is_control).count() * 100 <= head.len()
+    let controls = |bytes: &[u8]| -> u16 {
+        let is_control = |&byte: &u8| u16::from(matches!(byte, 0..=6 | 14..=26 | 28..=31));
+        bytes.iter().map(is_control).sum()
+    };
+    let head = &head[..head.len().min(HEAD)];
+    controls(&head[..head.len().min(32)]) == 0 && usize::from(controls(head)) * 100 <= head.len()
 }
 
 /// In lower case, without the dot.

@@ -71,6 +71,8 @@ pub struct Chain<'w, 'a> {
     pub input: &'a Input,
     /// That of the next text.
     rank: (usize, u64),
+    /// How many may unpack this source.
+    threads: usize,
 }
 
 impl<'w, 'a> Chain<'w, 'a> {
@@ -83,6 +85,7 @@ impl<'w, 'a> Chain<'w, 'a> {
     ) -> Result<()> {
         let input = worker.feed.input;
         let mut chain = Self {
+            threads: worker.feed.threads_for(source),
             worker,
             input,
             rank: (number, 0),
@@ -137,18 +140,20 @@ impl<'w, 'a> Chain<'w, 'a> {
         let takes_any = format == Some(Format::Text);
         match kind {
             Kind::Packed(_) | Kind::Tar if layer.share.start > 0 => Ok(()),
-            Kind::Packed(codec) => match unpack(codec, layer.bytes, self.input.window) {
-                Err(_) if !is_wanted => Ok(()),
-                unpacked => self.open(Layer {
-                    plain_name: unpacked_name(&layer.plain_name),
-                    ..Layer::new(
-                        name,
-                        unpacked.with_context(|| name.to_owned())?,
-                        depth,
-                        layer.is_picked,
-                    )
-                }),
-            },
+            Kind::Packed(codec) => {
+                match unpack(codec, layer.bytes, self.input.window, self.threads) {
+                    Err(_) if !is_wanted => Ok(()),
+                    unpacked => self.open(Layer {
+                        plain_name: unpacked_name(&layer.plain_name),
+                        ..Layer::new(
+                            name,
+                            unpacked.with_context(|| name.to_owned())?,
+                            depth,
+                            layer.is_picked,
+                        )
+                    }),
+                }
+            }
             Kind::Tar => archive::for_each_in_tar(name, layer.bytes, &mut self.members(depth)),
             Kind::Zip => {
                 let share = layer.share.clone();

@@ -25,6 +25,9 @@ pub struct Feed<'a> {
     pub(super) input: &'a Input,
     pub(super) cut: Cut<'a>,
     shares: Vec<(&'a Source, Range<u64>)>,
+    threads: usize,
+    /// Of all sources whose size is known.
+    size: u64,
     taken: AtomicUsize,
     exchange: Mutex<Exchange>,
     changed: Condvar,
@@ -71,6 +74,8 @@ impl Input {
             input: self,
             cut,
             shares: shares.collect(),
+            threads,
+            size: self.sources.iter().filter_map(|source| source.size).sum(),
             taken: AtomicUsize::new(0),
             exchange: Mutex::default(),
             changed: Condvar::new(),
@@ -122,6 +127,15 @@ impl Feed<'_> {
         }
         lock(&self.notes).add(worker.notes);
         self.check()
+    }
+
+    /// The source's part of all threads, by its size.
+    pub(super) fn threads_for(&self, source: &Source) -> usize {
+        let per_thread = (self.size / self.threads as u64).max(1);
+        let threads = source
+            .size
+            .map_or(u64::MAX, |size| size.div_ceil(per_thread));
+        threads.clamp(1, self.threads as u64) as usize
     }
 
     /// Fails once another thread has.

@@ -12,18 +12,55 @@ use super::{BLOCK_SIZE, Reader};
 /// The largest window that zstd's format allows, and more than xz's does.
 pub const LARGEST_WINDOW: usize = 1 << 31;
 
-/// Unpacks all members. One that needs a window of more than `window` bytes is an error.
-pub fn unpack<'a>(codec: Codec, packed: impl Read + 'a, window: usize) -> Result<Reader<'a>> {
+/// An xz file whose blocks need more than this for each thread is unpacked by one.
+#[cfg(feature = "liblzma")]
+const XZ_PER_THREAD: usize = 64 << 20;
+
+/// Unpacks all members, on up to `threads` threads where the format allows it. One that needs a
+/// window of more than `window` bytes is an error.
+pub fn unpack<'a>(
+    codec: Codec,
+    packed: impl Read + 'a,
+    window: usize,
+    threads: usize,
+) -> Result<Reader<'a>> {
     let packed: Packed = BufReader::with_capacity(BLOCK_SIZE / 2, Box::new(packed));
+    // The decoder's own state comes on top of the window.
+    let for_xz = window + (1 << 20);
     let unpacked: Reader = match codec {
-        Codec::Gzip => Members::start(packed, GzDecoder::new, GzDecoder::into_inner),
-        Codec::Zlib => Members::start(packed, ZlibDecoder::new, ZlibDecoder::into_inner),
+        Codec::Gzip => Members::start(
+            packed,
+            |rest| Ok(GzDecoder::new(rest)),
+            GzDecoder::into_inner,
+        )?,
+        Codec::Zlib => Members::start(
+            packed,
+            |rest| Ok(ZlibDecoder::new(rest)),
+            ZlibDecoder::into_inner,
+        )?,
         Codec::Bzip2 => Box::new(bzip2::bufread::MultiBzDecoder::new(packed)),
-        // The decoder's own state comes on top of the window.
+        #[cfg(feature = "liblzma")]
         Codec::Xz => {
-            let kib = (window / 1024 + 1024) as u32;
-            Box::new(lzma_rust2::XzReader::new_mem_limit(packed, true, kib))
+            use liblzma::{bufread::XzDecoder, stream::MtStreamBuilder};
+            let mut builder = MtStreamBuilder::new();
+            let for_threads = if threads > 1 {
+                window.min(threads * XZ_PER_THREAD)
+            } else {
+                0
+            };
+            builder
+                .threads(threads as u32)
+                .memlimit_threading(for_threads as u64)
+                .memlimit_stop(for_xz as u64);
+            let open = move |rest| Ok(XzDecoder::new_stream(rest, builder.decoder()?));
+            Members::start(packed, open, XzDecoder::into_inner)?
         }
+        #[cfg(not(feature = "liblzma"))]
+        Codec::Xz => Box::new(lzma_rust2::XzReader::new_mem_limit(
+            packed,
+            true,
+            (for_xz >> 10) as u32,
+        )),
         #[cfg(feature = "zstd")]
         Codec::Zstd => {
             let mut decoder = zstd::Decoder::with_buffer(packed)?;
@@ -42,28 +79,24 @@ pub fn unpack<'a>(codec: Codec, packed: impl Read + 'a, window: usize) -> Result
 type Packed<'a> = BufReader<Reader<'a>>;
 
 /// Members one after another, with any zeros between and after them, as tapes and `dd` leave.
-struct Members<'a, D> {
+struct Members<'a, D, F> {
     decoder: Option<D>,
-    open: fn(Packed<'a>) -> D,
+    open: F,
     close: fn(D) -> Packed<'a>,
 }
 
-impl<'a, D: Read + 'a> Members<'a, D> {
-    fn start(
-        packed: Packed<'a>,
-        open: fn(Packed<'a>) -> D,
-        close: fn(D) -> Packed<'a>,
-    ) -> Reader<'a> {
-        let decoder = Some(open(packed));
-        Box::new(Self {
+impl<'a, D: Read + 'a, F: Fn(Packed<'a>) -> io::Result<D> + 'a> Members<'a, D, F> {
+    fn start(packed: Packed<'a>, open: F, close: fn(D) -> Packed<'a>) -> io::Result<Reader<'a>> {
+        let decoder = Some(open(packed)?);
+        Ok(Box::new(Self {
             decoder,
             open,
             close,
-        })
+        }))
     }
 }
 
-impl<D: Read> Read for Members<'_, D> {
+impl<'a, D: Read, F: Fn(Packed<'a>) -> io::Result<D>> Read for Members<'a, D, F> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         while let Some(decoder) = &mut self.decoder {
             let read = decoder.read(buffer)?;
@@ -73,7 +106,7 @@ impl<D: Read> Read for Members<'_, D> {
             if let Some(mut rest) = self.decoder.take().map(self.close)
                 && skip_zeros(&mut rest)?
             {
-                self.decoder = Some((self.open)(rest));
+                self.decoder = Some((self.open)(rest)?);
             }
         }
         Ok(0)

@@ -2,6 +2,7 @@
 
 mod archive;
 mod block;
+mod bzip;
 mod chain;
 mod cut;
 mod damage;

@@ -7,7 +7,7 @@ use flate2::bufread::{GzDecoder, ZlibDecoder};
 
 use super::damage::Explained;
 use super::kind::{Codec, Kind};
-use super::{BLOCK_SIZE, Reader};
+use super::{BLOCK_SIZE, Reader, bzip};
 
 /// The largest window that zstd's format allows, and more than xz's does.
 pub const LARGEST_WINDOW: usize = 1 << 31;
@@ -38,7 +38,7 @@ pub fn unpack<'a>(
             |rest| Ok(ZlibDecoder::new(rest)),
             ZlibDecoder::into_inner,
         )?,
-        Codec::Bzip2 => Box::new(bzip2::bufread::MultiBzDecoder::new(packed)),
+        Codec::Bzip2 => Box::new(bzip::Decoder::new(packed, threads)),
         #[cfg(feature = "liblzma")]
         Codec::Xz => {
             use liblzma::{bufread::XzDecoder, stream::MtStreamBuilder};

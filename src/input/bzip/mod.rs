@@ -1,0 +1,254 @@
+//! Unpacks bzip2 on several threads, since one is twenty times as slow as counting.
+//!
+//! A file is cut at its marks, and the library gets each block as a stream of its own.
+
+mod marks;
+
+use std::collections::VecDeque;
+use std::io::{self, Cursor, Read};
+use std::ops::Range;
+use std::sync::Mutex;
+
+use bzip2::bufread::BzDecoder;
+
+use crate::threads::{lock, on_each};
+use marks::{BLOCK, END, MARK_BITS, Marks, number};
+
+const CHECKSUM_BITS: usize = 32;
+
+/// A block can hold the bits of a mark by chance. It is then sound only with the parts after it.
+const MOST_PARTS: usize = 4;
+
+/// Most blocks unpack to less. What is left of the others is unpacked as it is read.
+const UNPACKED_AHEAD: u64 = 2 << 20;
+
+type Text = Box<dyn Read + Send>;
+
+/// What lies between two marks.
+enum Part {
+    Block {
+        checksum: u32,
+        text: Text,
+    },
+    /// The end of a stream, the header of the next, or both.
+    Joint {
+        checksum: Option<u32>,
+        has_header: bool,
+    },
+}
+
+pub struct Decoder<R> {
+    marks: Marks<R>,
+    threads: usize,
+    ready: VecDeque<Text>,
+    /// Of the stream's blocks so far. `None` outside a stream.
+    checksum: Option<u32>,
+}
+
+impl<R: Read> Decoder<R> {
+    pub fn new(file: R, threads: usize) -> Self {
+        Self {
+            marks: Marks::new(file),
+            threads,
+            ready: VecDeque::new(),
+            checksum: None,
+        }
+    }
+
+    /// Unpacks enough parts to keep the threads busy; false at the end of the file.
+    fn advance(&mut self) -> io::Result<bool> {
+        let wanted = 6 * self.threads - 5;
+        self.marks.fill(wanted + MOST_PARTS)?;
+        let Marks { bytes, places, .. } = &mut self.marks;
+        let mut parts: Vec<_> = places.windows(2).take(wanted).map(|_| None).collect();
+        let threads = self.threads.min(parts.len());
+        let jobs = Mutex::new(parts.iter_mut().zip(places.windows(2)));
+        let take_job = || lock(&jobs).next();
+        let work = || {
+            while let Some((part, ends)) = take_job() {
+                *part = Part::read(bytes, ends[0]..ends[1]);
+            }
+            Ok(())
+        };
+        on_each(threads, work).map_err(io::Error::other)?;
+
+        let mut done = 0;
+        while let Some(part) = parts.get_mut(done) {
+            let longer = (done + 2..places.len()).take(MOST_PARTS - 1);
+            let mut longer =
+                longer.filter_map(|end| Some((Part::read(bytes, places[done]..places[end])?, end)));
+            let part = part
+                .take()
+                .map(|part| (part, done + 1))
+                .or_else(|| longer.next());
+            let (part, end) = part.ok_or_else(|| io::Error::other("invalid data"))?;
+            done = end;
+            match (part, self.checksum) {
+                (Part::Block { checksum, text }, Some(before)) => {
+                    self.checksum = Some(before.rotate_left(1) ^ checksum);
+                    self.ready.push_back(text);
+                }
+                (
+                    Part::Joint {
+                        checksum,
+                        has_header,
+                    },
+                    expected,
+                ) if checksum == expected => {
+                    self.checksum = has_header.then_some(0);
+                }
+                _ => return Err(io::Error::other("a stream's checksum is wrong")),
+            }
+        }
+        places.drain(..done);
+        match (done, self.checksum) {
+            (0, Some(_)) => Err(io::Error::other("its end is missing")),
+            _ => Ok(done > 0),
+        }
+    }
+}
+
+impl<R: Read> Read for Decoder<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        loop {
+            if let Some(text) = self.ready.front_mut() {
+                match text.read(buffer)? {
+                    0 if !buffer.is_empty() => self.ready.pop_front(),
+                    read => return Ok(read),
+                };
+            } else if !self.advance()? {
+                return Ok(0);
+            }
+        }
+    }
+}
+
+impl Part {
+    /// `None` unless the bits are one whole part.
+    fn read(bytes: &[u8], bits: Range<usize>) -> Option<Self> {
+        let mark = number(bytes, bits.start..bits.start + MARK_BITS);
+        let is_marked = matches!(mark, Some(BLOCK | END));
+        let body = bits.start
+            + if is_marked {
+                MARK_BITS + CHECKSUM_BITS
+            } else {
+                0
+            };
+        let checksum = match is_marked {
+            true => Some(number(bytes, body - CHECKSUM_BITS..body)? as u32),
+            false => None,
+        };
+        if let (Some(BLOCK), Some(checksum)) = (mark, checksum) {
+            let text = unpack(as_stream(bytes, bits, checksum)?).ok()?;
+            return Some(Self::Block { checksum, text });
+        }
+        let header = bytes.get(body.div_ceil(8)..bits.end / 8)?;
+        let has_header = matches!(header, [b'B', b'Z', b'h', b'1'..=b'9']);
+        let is_whole = bits.end % 8 == 0 && (has_header || header.is_empty());
+        is_whole.then_some(Self::Joint {
+            checksum,
+            has_header,
+        })
+    }
+}
+
+/// A header, the block in `bits`, and an end. Such a stream has the checksum of its one block.
+fn as_stream(bytes: &[u8], bits: Range<usize>, checksum: u32) -> Option<Vec<u8>> {
+    let (shift, odd) = (bits.start % 8, bits.len() % 8);
+    let shifted = |pair: &[u8]| (u16::from_be_bytes([pair[0], pair[1]]) << shift >> 8) as u8;
+    let mut stream = b"BZh9".to_vec();
+    // A block is never the last thing in its file, so a byte follows.
+    stream.extend(
+        bytes
+            .get(bits.start / 8..=bits.start / 8 + bits.len() / 8)?
+            .windows(2)
+            .map(shifted),
+    );
+    let last_bits = u128::from(number(bytes, bits.end - odd..bits.end)?);
+    let tail = (last_bits << MARK_BITS | u128::from(END)) << CHECKSUM_BITS | u128::from(checksum);
+    stream.extend((tail << (128 - odd - MARK_BITS - CHECKSUM_BITS)).to_be_bytes());
+    Some(stream)
+}
+
+fn unpack(stream: Vec<u8>) -> io::Result<Text> {
+    let (mut decoder, mut text) = (BzDecoder::new(Cursor::new(stream)), Vec::new());
+    let len = decoder
+        .by_ref()
+        .take(UNPACKED_AHEAD)
+        .read_to_end(&mut text)?;
+    Ok(match len as u64 == UNPACKED_AHEAD {
+        true => Box::new(Cursor::new(text).chain(decoder)),
+        false => Box::new(Cursor::new(text)),
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use bzip2::Compression;
+    use bzip2::read::BzEncoder;
+    use proptest::collection::vec;
+    use proptest::prelude::*;
+    use proptest::sample::{Index, select};
+
+    use super::*;
+
+    fn all_of(mut reader: impl Read) -> io::Result<Vec<u8>> {
+        let mut bytes = Vec::new();
+        reader.read_to_end(&mut bytes).map(|_| bytes)
+    }
+
+    fn pack(text: &[u8]) -> Vec<u8> {
+        all_of(BzEncoder::new(text, Compression::fast())).unwrap()
+    }
+
+    #[test]
+    fn a_block_may_hold_the_bits_of_a_mark() {
+        for mark in [BLOCK, END] {
+            // A block starts with a bit for each byte that its text uses.
+            let used = (0..48).filter(|bit| mark >> (47 - bit) & 1 == 1);
+            let text: Vec<u8> = used.map(|bit| b' ' + bit).cycle().take(250_000).collect();
+            let packed = pack(&text);
+            let mut marks = Marks::new(&packed[..]);
+            marks.fill(usize::MAX).unwrap();
+            assert_eq!(marks.places.len(), 3 + 2 * 3);
+            for threads in [1, 3] {
+                assert!(all_of(Decoder::new(&packed[..], threads)).unwrap() == text);
+            }
+        }
+    }
+
+    /// Of no block, one, several, or one that unpacks to a great deal.
+    fn stream() -> impl Strategy<Value = Vec<u8>> {
+        let numbers = |len: u64| {
+            (0..len)
+                .flat_map(|n| (n * n).to_string().into_bytes())
+                .collect()
+        };
+        prop_oneof![
+            4 => (0..20u64).prop_map(numbers),
+            1 => select(&[30_000, 70_000][..]).prop_map(numbers),
+            1 => Just(vec![b' '; 3 << 20]),
+        ]
+    }
+
+    proptest! {
+        #![proptest_config(crate::properties::config(40))]
+        #[test]
+        fn streams_come_out_whole_and_in_order_or_are_refused(
+            texts in vec(stream(), 1..5),
+            threads in 1..4usize,
+            at: Index,
+            in_checksum in 2..5usize,
+            change in 1..=255u8,
+        ) {
+            let packed: Vec<u8> = texts.iter().flat_map(|text| pack(text)).collect();
+            let read = |packed: &[u8]| all_of(Decoder::new(packed, threads));
+            let changed = |at: usize| [&packed[..at], &[packed[at] ^ change], &packed[at + 1..]].concat();
+            prop_assert!(read(&packed)? == texts.concat());
+            prop_assert!(read(&changed(packed.len() - in_checksum)).is_err());
+            prop_assert!(read(&changed(at.index(packed.len()))).ok().is_none_or(|text| text == texts.concat()));
+            let cut = 1 + at.index(pack(&texts[texts.len() - 1]).len() - 1);
+            prop_assert!(read(&packed[..packed.len() - cut]).is_err());
+        }
+    }
+}

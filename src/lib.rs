@@ -26,6 +26,7 @@ mod sum;
 mod table;
 mod temporary;
 mod threads;
+mod varint;
 mod words;
 
 #[cfg(test)]

@@ -3,11 +3,12 @@
 use anyhow::Result;
 
 use crate::record::Sink;
+use crate::varint;
 
 /// A page is closed once it has this many bytes.
 const FULL: usize = 64 << 10;
 
-/// An entry is the word's length, the word and the count. Numbers take 7 bits a byte.
+/// An entry is the word's length, the word and the count.
 #[derive(Default)]
 pub struct Page {
     bytes: Vec<u8>,
@@ -46,31 +47,9 @@ impl Page {
 
 #[inline(always)]
 fn take_entry<'a>(bytes: &mut &'a [u8]) -> Option<(&'a [u8], u64)> {
-    let len = take_number(bytes)?;
+    let len = varint::take(bytes)?;
     let word = bytes.split_off(..usize::try_from(len).ok()?)?;
-    Some((word, take_number(bytes)?))
-}
-
-#[inline(always)]
-fn take_number(bytes: &mut &[u8]) -> Option<u64> {
-    let (mut number, mut shift) = (0, 0);
-    loop {
-        let byte = *bytes.split_off_first()?;
-        number |= u64::from(byte & 0x7f).checked_shl(shift)?;
-        if byte < 0x80 {
-            return Some(number);
-        }
-        shift += 7;
-    }
-}
-
-#[inline]
-fn push_number(bytes: &mut Vec<u8>, mut number: u64) {
-    while number >= 0x80 {
-        bytes.push(number as u8 | 0x80);
-        number >>= 7;
-    }
-    bytes.push(number as u8);
+    Some((word, varint::take(bytes)?))
 }
 
 /// Where full pages go.
@@ -115,9 +94,9 @@ impl<S: Shelf> Sink for Pager<S> {
     fn add(&mut self, word: &[u8], count: u64) -> Result<()> {
         let Page { bytes, starts } = &mut self.page;
         starts.push(bytes.len() as u32);
-        push_number(bytes, word.len() as u64);
+        varint::push(bytes, word.len() as u64);
         bytes.extend_from_slice(word);
-        push_number(bytes, count);
+        varint::push(bytes, count);
         if bytes.len() >= FULL {
             self.finish()
         } else {

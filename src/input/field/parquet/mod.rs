@@ -1,31 +1,26 @@
 //! Parquet: reads the wanted columns, and no others.
 
-use std::io::{BufReader, Read};
+mod column;
+mod file;
+
 use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
 use anyhow::{Result, anyhow, bail, ensure};
-use bytes::Bytes;
 use parquet::basic::{ConvertedType, Type};
-use parquet::column::reader::{ColumnReader, ColumnReaderImpl};
-use parquet::data_type::{ByteArray, ByteArrayType};
 use parquet::errors::ParquetError;
-use parquet::file::reader::{
-    ChunkReader, FileReader, Length, RowGroupReader, SerializedFileReader,
-};
+use parquet::file::reader::{FileReader, SerializedFileReader};
 use parquet::schema::types::ColumnDescriptor;
 
 use super::Fields;
-use crate::MAX_WORD;
 use crate::input::block::Origin;
 use crate::input::damage;
 use crate::input::filling::Filling;
-use crate::input::source::{Section, Stored};
+use crate::input::source::Stored;
 use crate::input::worker::Worker;
-
-/// Rows taken from a column at a time. Each keeps its whole page in memory.
-const ROWS: usize = 32;
+use column::{Column, ROWS};
+use file::File;
 
 /// Passes on the text of the row groups that start in `share`.
 pub fn read(
@@ -136,85 +131,6 @@ fn dotted_name(column: &ColumnDescriptor) -> String {
     name
 }
 
-struct Column {
-    reader: ColumnReaderImpl<ByteArrayType>,
-    /// The level of an entry that has a value.
-    defined: i16,
-    values: Vec<ByteArray>,
-    /// One for each entry, or empty if all are 0.
-    definitions: Vec<i16>,
-    repetitions: Vec<i16>,
-}
-
-impl Column {
-    fn open(group: &dyn RowGroupReader, number: usize) -> Result<Self, ParquetError> {
-        let ColumnReader::ByteArrayColumnReader(reader) = group.get_column_reader(number)? else {
-            return Err(ParquetError::General("a column changes its type".into()));
-        };
-        Ok(Self {
-            reader,
-            defined: group
-                .metadata()
-                .column(number)
-                .column_descr()
-                .max_def_level(),
-            values: Vec::new(),
-            definitions: Vec::new(),
-            repetitions: Vec::new(),
-        })
-    }
-
-    fn read(&mut self, rows: usize) -> Result<usize, ParquetError> {
-        self.values.clear();
-        self.definitions.clear();
-        self.repetitions.clear();
-        let (definitions, repetitions) = (Some(&mut self.definitions), Some(&mut self.repetitions));
-        Ok(self
-            .reader
-            .read_records(rows, definitions, repetitions, &mut self.values)?
-            .0)
-    }
-
-    fn fetch(&mut self, rows: usize) -> Result<(), ParquetError> {
-        match self.read(rows)? == rows {
-            true => Ok(()),
-            false => Err(ParquetError::EOF("a column has too few rows".into())),
-        }
-    }
-
-    fn expect_end(&mut self) -> Result<(), ParquetError> {
-        match self.read(1)? {
-            0 => Ok(()),
-            _ => Err(ParquetError::General("a column has too many rows".into())),
-        }
-    }
-
-    /// Returns a bit for each fetched row that has no value, or the row of a value that is too long.
-    fn append(&self, first_row: u64, text: &mut Filling) -> Result<u32, u64> {
-        let (mut values, mut rows, mut lacking) = (self.values.iter(), 0, 0u32);
-        for entry in 0..self.values.len().max(self.definitions.len()) {
-            if entry == 0 || self.repetitions.get(entry).is_none_or(|&level| level == 0) {
-                text.start_record(first_row + rows);
-                lacking |= 1 << (rows % ROWS as u64);
-                rows += 1;
-            }
-            if self
-                .definitions
-                .get(entry)
-                .is_none_or(|&level| level == self.defined)
-                && let Some(value) = values.next()
-            {
-                if value.len() > MAX_WORD {
-                    return Err(first_row + rows - 1);
-                }
-                text.push(value.data());
-                lacking &= !(1 << ((rows - 1) % ROWS as u64));
-            }
-        }
-        Ok(lacking)
-    }
-}
-
 /// The library meets some damage with a panic.
 fn guarded<T>(name: &str, call: impl FnOnce() -> Result<T, ParquetError>) -> Result<T> {
     let cause = match catch_unwind(AssertUnwindSafe(call)) {
@@ -228,32 +144,4 @@ fn guarded<T>(name: &str, call: impl FnOnce() -> Result<T, ParquetError>) -> Res
         );
     }
     bail!("{name}: {}", damage::describe("Parquet", cause))
-}
-
-struct File {
-    stored: Arc<dyn Stored>,
-    size: u64,
-}
-
-impl Length for File {
-    fn len(&self) -> u64 {
-        self.size
-    }
-}
-
-impl ChunkReader for File {
-    type T = BufReader<Section>;
-
-    fn get_read(&self, start: u64) -> Result<Self::T, ParquetError> {
-        Ok(BufReader::new(Section::new(&self.stored, start..self.size)))
-    }
-
-    fn get_bytes(&self, start: u64, len: usize) -> Result<Bytes, ParquetError> {
-        if len as u64 > self.size.saturating_sub(start) {
-            return Err(ParquetError::EOF("a page ends after the file".into()));
-        }
-        let mut bytes = vec![0; len];
-        Section::new(&self.stored, start..self.size).read_exact(&mut bytes)?;
-        Ok(bytes.into())
-    }
 }

@@ -348,3 +348,24 @@ fn wc_local_leaves_nothing_behind_when_interrupted() {
     sandbox.succeeds("mkfifo never-written");
     common::check_interruption(&sandbox, "wc-local never-written -o out.tsv", "wc-local");
 }
+
+#[test]
+#[cfg(feature = "parquet")]
+fn no_count_in_a_damaged_parquet_page_exhausts_the_memory() {
+    let sandbox = Sandbox::new();
+    let samples = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/parquet");
+    // Two thousand million, as a count or a signed one, over or between the bytes of each header.
+    let huge = b"\xfe\xff\xff\xff\x07";
+    for name in ["snappy", "prefixes", "lengths"] {
+        let whole = fs::read(format!("{samples}/{name}.parquet")).unwrap();
+        let column = whole.find("red").unwrap();
+        for (at, replaced) in (column.saturating_sub(400)..column).flat_map(|at| [(at, 1), (at, 5)])
+        {
+            let damaged = [&whole[..at], huge, &whole[at + replaced..]].concat();
+            sandbox.write(&format!("{name}-{at}-{replaced}.parquet"), damaged);
+        }
+    }
+    // As a page's size, that is a gibibyte, which is allowed. Reserving past the cap would abort.
+    let each = "ulimit -v 1500000; for f in *.parquet; do wc-local --threads 1 $f &> log; s=$?; ((s < 2)) || echo $f; done";
+    assert_eq!(sandbox.succeeds(&format!("set +e; {each}")), "");
+}

@@ -252,6 +252,8 @@ mod parquet {
         #[cfg(feature = "zstd")]
         "zstd",
         "lz4",
+        "prefixes",
+        "lengths",
         "nested",
     ];
 

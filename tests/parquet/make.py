@@ -27,6 +27,18 @@ def main() -> None:
             data_page_version="2.0" if codec == "gzip" else "1.0",
             write_page_checksum=codec == "none",
         )
+    for name, encoding, version in [
+        ("prefixes", "DELTA_BYTE_ARRAY", "2.0"),
+        ("lengths", "DELTA_LENGTH_BYTE_ARRAY", "1.0"),
+    ]:
+        pq.write_table(
+            flat.select(["text"]),
+            HERE / f"{name}.parquet",
+            compression="none",
+            use_dictionary=False,
+            column_encoding=encoding,
+            data_page_version=version,
+        )
     talks = [[{"content": t} for t in texts[n : n + 3]] for n in range(0, 150, 3)]
     nested = pa.table({"messages": [[], *talks, None, [{"content": None}]]})
     pq.write_table(nested, HERE / "nested.parquet", row_group_size=40)

@@ -1,10 +1,11 @@
 //! The strings of one column in one row group.
 
-use parquet::column::reader::{ColumnReader, ColumnReaderImpl};
+use parquet::column::reader::ColumnReaderImpl;
 use parquet::data_type::{ByteArray, ByteArrayType};
 use parquet::errors::ParquetError;
 use parquet::file::reader::RowGroupReader;
 
+use super::pages::Checked;
 use crate::MAX_WORD;
 use crate::input::filling::Filling;
 
@@ -23,16 +24,15 @@ pub struct Column {
 
 impl Column {
     pub fn open(group: &dyn RowGroupReader, number: usize) -> Result<Self, ParquetError> {
-        let ColumnReader::ByteArrayColumnReader(reader) = group.get_column_reader(number)? else {
-            return Err(ParquetError::General("a column changes its type".into()));
+        let column = group.metadata().column(number).column_descr_ptr();
+        let highest_levels = [column.max_rep_level(), column.max_def_level()];
+        let pages = Checked {
+            pages: group.get_column_page_reader(number)?,
+            kinds_of_level: highest_levels.iter().filter(|&&level| level > 0).count(),
         };
         Ok(Self {
-            reader,
-            defined: group
-                .metadata()
-                .column(number)
-                .column_descr()
-                .max_def_level(),
+            defined: column.max_def_level(),
+            reader: ColumnReaderImpl::new(column, Box::new(pages)),
             values: Vec::new(),
             definitions: Vec::new(),
             repetitions: Vec::new(),

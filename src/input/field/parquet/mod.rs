@@ -2,6 +2,7 @@
 
 mod column;
 mod file;
+mod pages;
 
 use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind};

@@ -12,7 +12,8 @@ use zip::result::ZipError;
 use super::damage::{self, Explained};
 use super::find::is_hidden;
 use super::kind::no_text;
-use super::source::{Section, Stored, WHOLE};
+use super::source::WHOLE;
+use super::stored::{Section, Stored};
 use super::{BLOCK_SIZE, Reader};
 
 /// Takes a member's name, with the archive's in front, and its bytes, or `None` for a link.

@@ -8,7 +8,7 @@ use anyhow::{Context, Result};
 use encoding_rs::Encoding;
 
 use super::field::Records;
-use super::source::{Section, Stored};
+use super::stored::{Section, Stored};
 use crate::batch::PADDING;
 
 /// Small enough to stay in the L2 cache beside the hot part of the table.

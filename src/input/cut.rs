@@ -10,7 +10,7 @@ use bstr::ByteSlice;
 use super::Reader;
 use super::block::{Block, Origin, Place, line_ends};
 use super::field::Records;
-use super::source::{Section, Stored};
+use super::stored::{Section, Stored};
 use crate::MAX_WORD;
 
 /// A stretch without separators is offered to [`Cut::inside`] at this length.

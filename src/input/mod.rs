@@ -16,8 +16,10 @@ mod kind;
 pub mod list;
 mod peek;
 mod source;
+mod stored;
 mod text;
 mod unpack;
+mod watch;
 mod worker;
 
 use std::sync::Arc;
@@ -32,7 +34,9 @@ pub use field::{Fields, Format, MOST_FIELDS};
 pub use find::{Search, is_hidden};
 pub use include::Include;
 pub use kind::{Kind, no_lines, no_text, unpacked_name};
-pub use source::{Content, Reader, Section, Source, Stored, Watcher};
+pub use source::{Content, Reader, Source};
+pub use stored::{Section, Stored};
+pub use watch::Watcher;
 pub use worker::Notes;
 
 /// What to read, and how.

@@ -9,7 +9,8 @@ use super::decode::{decode, encoding_of};
 use super::field::{Format, HEADER_WITHIN, Records, Table, dotted_names, first_record};
 use super::kind::{HEAD, no_lines, unpacked_name};
 use super::peek::Peek;
-use super::source::{Section, Source, WHOLE};
+use super::source::{Source, WHOLE};
+use super::stored::Section;
 use super::{Cut, Reader};
 
 const RECORDS: Cut = Cut {

@@ -144,7 +144,7 @@ impl Part {
         }
         let header = bytes.get(body.div_ceil(8)..bits.end / 8)?;
         let has_header = matches!(header, [b'B', b'Z', b'h', b'1'..=b'9']);
-        let is_whole = bits.end % 8 == 0 && (has_header || header.is_empty());
+        let is_whole = bits.end.is_multiple_of(8) && (has_header || header.is_empty());
         is_whole.then_some(Self::Joint {
             checksum,
             has_header,

@@ -7,7 +7,7 @@ use bytes::Bytes;
 use parquet::errors::ParquetError;
 use parquet::file::reader::{ChunkReader, Length};
 
-use crate::input::source::{Section, Stored};
+use crate::input::stored::{Section, Stored};
 
 pub struct File {
     pub stored: Arc<dyn Stored>,

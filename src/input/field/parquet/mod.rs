@@ -18,7 +18,7 @@ use super::Fields;
 use crate::input::block::Origin;
 use crate::input::damage;
 use crate::input::filling::Filling;
-use crate::input::source::Stored;
+use crate::input::stored::Stored;
 use crate::input::worker::Worker;
 use column::{Column, ROWS};
 use file::File;

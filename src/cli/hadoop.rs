@@ -6,18 +6,15 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Result, bail, ensure};
-use clap::parser::ValueSource;
-use clap::{Args as _, Command, CommandFactory, Parser};
+use clap::{ArgMatches, CommandFactory, Parser};
 
 use super::answer::Answer;
 use super::destination::Destination;
 use super::report::ReportArgs;
 use super::summing::{DEFAULT_MEMORY, cores, parse_memory};
 use super::text::TextArgs;
-use super::{say, usage_error, warnings};
-use crate::hadoop::job::{
-    Client, Hadoop, Job, Request, Shipment, check_plain_path, encode_argument,
-};
+use super::{forward, say, usage_error, warnings};
+use crate::hadoop::job::{Client, Hadoop, Job, Request, Shipment, check_plain_path};
 use crate::record::Dialect;
 use crate::reduce;
 
@@ -83,39 +80,10 @@ pub fn main() -> ExitCode {
     super::main(arguments.clone(), |args| run(args, &arguments))
 }
 
-/// The options of `group` that the user has given, each with its value if it takes one.
-fn given(arguments: &[OsString], group: Command) -> Result<Vec<(String, Option<OsString>)>> {
-    let matches = Args::command().try_get_matches_from(arguments)?;
-    let mut options = Vec::new();
-    for option in group.get_arguments() {
-        let (id, name) = (
-            option.get_id().as_str(),
-            format!("--{}", option.get_long().unwrap_or_default()),
-        );
-        if matches.value_source(id) == Some(ValueSource::CommandLine) {
-            let value =
-                |raw: &std::ffi::OsStr| option.get_action().takes_values().then(|| raw.into());
-            options.extend(
-                matches
-                    .get_raw(id)
-                    .into_iter()
-                    .flatten()
-                    .map(|raw| (name.clone(), value(raw))),
-            );
-        }
-    }
-    Ok(options)
-}
-
-fn spell((mut option, value): (OsString, Option<OsString>)) -> OsString {
-    option.extend(value.into_iter().flat_map(|value| ["=".into(), value]));
-    option
-}
-
 impl Args {
     fn request(
         &self,
-        arguments: &[OsString],
+        matches: &ArgMatches,
         shipment: &mut Shipment,
     ) -> Result<(Request, &[PathBuf])> {
         let [inputs @ .., output] = &self.paths[..] else {
@@ -144,32 +112,7 @@ impl Args {
         request.mapper = shipment.add_program("wc-map")?;
         request.reducer = shipment.add_program("wc-reduce")?;
 
-        let mut as_read_here = vec![OsString::from("wc-map")];
-        for (option, mut value) in given(arguments, TextArgs::augment_args(Command::new("")))? {
-            match value
-                .as_mut()
-                .filter(|_| matches!(&*option, "--stop-words" | "--skip" | "--dict"))
-            {
-                Some(list) => {
-                    let shipped = shipment.add(list.as_ref())?;
-                    if !Path::new(list).is_file() {
-                        // The copy has used up the pipe.
-                        *list = shipped.clone().into();
-                    }
-                    request.lists.push((option.clone(), shipped));
-                }
-                None => request.options.push(encode_argument(&spell((
-                    option.clone().into(),
-                    value.clone(),
-                )))),
-            }
-            as_read_here.push(spell((option.into(), value)));
-        }
-        // Mistakes show now, and not after four attempts at a task.
-        super::map::Args::try_parse_from(as_read_here)?
-            .text
-            .words
-            .tokenizer()?;
+        forward::to_mapper(forward::given::<TextArgs>(matches), &mut request, shipment)?;
         Ok((request, inputs))
     }
 }
@@ -183,22 +126,19 @@ fn run(args: Args, arguments: &[OsString]) -> Result<()> {
     );
     let mut shipment = Shipment::default();
     let input = args.text.input.input()?;
-    let (mut request, inputs) = args.request(arguments, &mut shipment)?;
+    let matches = &Args::command().try_get_matches_from(arguments)?;
+    let (mut request, inputs) = args.request(matches, &mut shipment)?;
     let hadoop = Hadoop::find()?;
     request.adaptor = shipment.add_adaptor(&hadoop)?;
     let (client, output) = (Client::start(&hadoop, &request)?, request.output.clone());
     let job = Job::prepare(&client, request, inputs, say)?;
-    let answer_options = given(arguments, ReportArgs::augment_args(Command::new("")))?;
+    let answer_options = forward::given::<ReportArgs>(matches);
 
     if args.dry_run {
-        let mut command = job.command(&hadoop)?;
-        if !answer_options.is_empty() {
-            let options = answer_options
-                .into_iter()
-                .map(|(option, value)| spell((option.into(), value)));
-            command +=
-                &job.fetch_command(&hadoop, options.map(|option| option.display().to_string()))?;
-        }
+        let options = answer_options
+            .iter()
+            .map(|option| option.spell().display().to_string());
+        let command = job.command(&hadoop, options.collect())?;
         Destination::stdout().fill(|out| Ok(writeln!(out, "{command}")?))?;
         if let Some(folder) = shipment.keep() {
             say(&format!(

@@ -2,6 +2,7 @@
 
 mod answer;
 mod destination;
+mod forward;
 pub mod hadoop;
 mod input;
 pub mod local;

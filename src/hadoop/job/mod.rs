@@ -1,6 +1,7 @@
 //! Outside a job: locate Hadoop, plan, ship, run, and explain a failure.
 
 mod client;
+mod command;
 mod explain;
 mod jar;
 mod locate;
@@ -8,6 +9,7 @@ mod paths;
 mod plan;
 mod run;
 mod ship;
+mod site;
 mod watch;
 
 pub use client::{Client, Interrupted};

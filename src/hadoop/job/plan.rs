@@ -3,6 +3,7 @@
 use std::ffi::OsStr;
 
 use super::paths::encode_argument;
+use super::site::Site;
 
 const MIB: u64 = 1 << 20;
 
@@ -40,18 +41,6 @@ pub struct Request {
     /// For the mapper: options as they are, and options that name a file to ship.
     pub options: Vec<String>,
     pub lists: Vec<(String, String)>,
-}
-
-#[derive(Clone, Copy, Default)]
-pub struct Site {
-    /// Whether the job runs inside the client's JVM, which has `heap` bytes.
-    pub is_local: bool,
-    pub heap: u64,
-    pub reducers: usize,
-    pub sort_mib: u64,
-    /// The input as stored.
-    pub plain_bytes: u64,
-    pub packed_bytes: u64,
 }
 
 pub struct Plan {

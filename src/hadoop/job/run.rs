@@ -1,18 +1,15 @@
 //! Takes a job from its request to its part files.
 
 use std::collections::HashMap;
-use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail};
 
-use super::paths::{absolute_uri, escape_glob};
-use super::plan::{Plan, Request, Site, plan};
-use super::{Client, Hadoop, explain, watch};
-use crate::input::{Content, Kind, Section, Source};
-
-/// How many of the largest files are looked into. The names have to do for the others.
-const FILES_LOOKED_AT: usize = 20;
+use super::paths::absolute_uri;
+use super::plan::{Plan, Request, plan};
+use super::site::{Site, head};
+use super::{Client, Hadoop, command, explain, watch};
+use crate::input::Source;
 
 pub struct Job<'a> {
     client: &'a Client,
@@ -46,32 +43,7 @@ impl<'a> Job<'a> {
                 request.inputs.push(uri(input));
             }
         }
-        let get = |key| {
-            client
-                .ask(&["get", key])
-                .map(|value| value.concat().trim().to_owned())
-        };
-        let mut site = Site {
-            is_local: matches!(&*get("mapreduce.framework.name")?, "" | "local"),
-            heap: heap.parse()?,
-            reducers: get("mapreduce.job.reduces")?
-                .parse()
-                .context("mapreduce.job.reduces")?,
-            sort_mib: get("mapreduce.task.io.sort.mb")?
-                .parse()
-                .context("mapreduce.task.io.sort.mb")?,
-            ..Site::default()
-        };
-        files.sort_by_key(|file| std::cmp::Reverse(file.size));
-        for (rank, file) in files.iter().enumerate() {
-            let is_packed = expands(Kind::of_name(&file.name))
-                || (rank < FILES_LOOKED_AT && looks_packed(file));
-            *(if is_packed {
-                &mut site.packed_bytes
-            } else {
-                &mut site.plain_bytes
-            }) += file.size.unwrap_or(0);
-        }
+        let site = Site::survey(client, heap.parse()?, files)?;
         let output_uri = uri(request.output.as_ref());
         Ok(Self {
             client,
@@ -82,57 +54,13 @@ impl<'a> Job<'a> {
         })
     }
 
-    /// The same job as one command for a POSIX shell.
-    pub fn command(&self, hadoop: &Hadoop) -> Result<String> {
-        let jar = hadoop.streaming_jar.to_string_lossy();
-        let mut class_path = format!("{}:{jar}", self.request.adaptor);
-        class_path.extend(std::env::var("HADOOP_CLASSPATH").map(|own| format!(":{own}")));
-        let start = [
-            "env",
-            "LC_ALL=C.UTF-8",
-            &format!("HADOOP_CLASSPATH={class_path}"),
-            &hadoop.program.to_string_lossy(),
-            "jar",
-            &jar,
-        ];
-        let arguments = plan(&self.request, self.site, true).arguments;
-        Ok(shlex::try_join(
-            start.into_iter().chain(arguments.iter().map(|a| &**a)),
-        )?)
-    }
-
-    /// What follows that command to print an answer with these options of `wc-reduce`.
-    pub fn fetch_command(
-        &self,
-        hadoop: &Hadoop,
-        options: impl Iterator<Item = String>,
-    ) -> Result<String> {
-        let mut fetch = [
-            "env",
-            "LC_ALL=C.UTF-8",
-            &hadoop.program.to_string_lossy(),
-            "fs",
-        ]
-        .map(String::from)
-        .to_vec();
-        fetch.extend(
-            self.request
-                .settings
-                .iter()
-                .map(|(key, value)| format!("-D{key}={value}")),
-        );
-        // Packed parts, one after another, are what wc-reduce takes for one packed file.
-        fetch.extend([
-            "-cat".into(),
-            format!("{}/part-*", escape_glob(&self.request.output)),
-        ]);
-        let reduce: Vec<_> = [self.request.reducer.clone()]
-            .into_iter()
-            .chain(options)
-            .collect();
-        let [fetch, reduce] =
-            [fetch, reduce].map(|words| shlex::try_join(words.iter().map(|word| &**word)));
-        Ok(format!(" && {} | {}", fetch?, reduce?))
+    /// For a POSIX shell. With `answer` options of `wc-reduce`, it also prints that answer.
+    pub fn command(&self, hadoop: &Hadoop, answer: Vec<String>) -> Result<String> {
+        let job = command::job(hadoop, &self.request, self.site)?;
+        match answer.is_empty() {
+            true => Ok(job),
+            false => Ok(job + " && " + &command::answer(hadoop, &self.request, answer)?),
+        }
     }
 
     pub fn run(&self) -> Result<()> {
@@ -225,24 +153,4 @@ struct Failure {
     cause: String,
     /// Whether the same job might succeed.
     may_pass: bool,
-}
-
-fn expands(kind: Kind) -> bool {
-    !matches!(kind, Kind::Text | Kind::Tar)
-}
-
-fn looks_packed(file: &Source) -> bool {
-    head(file, 512).is_none_or(|head| expands(Kind::of_content(&head)))
-}
-
-/// `None` for a file that only one of Hadoop's codecs can read, or that cannot be read at all.
-fn head(file: &Source, len: u64) -> Option<Vec<u8>> {
-    let Content::Stored(stored) = (file.open)().ok()? else {
-        return None;
-    };
-    let mut head = Vec::new();
-    Section::new(&stored, 0..len)
-        .read_to_end(&mut head)
-        .ok()
-        .map(|_| head)
 }

@@ -173,7 +173,10 @@ fn wc_hadoop_takes_hadoops_own_codecs_formats_and_settings() {
         assert_eq!(count(&options, "in", codec), "b\t2\na\t1\n");
         assert!(sandbox.path(&format!("{codec}/part-00002.{part}")).exists());
     }
-    assert_eq!(count("", "Snappy", "of-snappy"), "1\t1\n2\t1\na\t1\nb\t1\n");
+    assert_eq!(
+        count("--include '*.snappy'", "Snappy", "of-snappy"),
+        "1\t1\n2\t1\na\t1\nb\t1\n"
+    );
     for (number, options) in [
         "-D mapred.input.format.class=org.apache.hadoop.mapred.lib.NLineInputFormat",
         "-D mapreduce.map.output.compress=true",

@@ -10,7 +10,7 @@ use bstr::ByteVec;
 use percent_encoding::percent_decode;
 
 use super::channel::{Channel, text};
-use crate::input::{Content, Kind, Source, Stored, unpacked_name};
+use crate::input::{Content, Kind, Source, Stored};
 
 /// The most bytes to ask for at once. Java holds them in one array.
 const LARGEST_READ: usize = 1 << 20;
@@ -50,8 +50,7 @@ fn source(
         }
     };
     if has_codec == b"true" && !matches!(Kind::of_name(&source.name), Kind::Packed(_)) {
-        source.file_name = unpacked_name(&source.name);
-        source.open = Box::new(move || Ok(Content::Stream(Box::new(open()))));
+        source.open = Box::new(move || Ok(Content::Unpacked(Box::new(open()))));
         source.is_divisible = false;
     }
     source.is_found = is_found == b"true";

@@ -97,26 +97,25 @@ impl<'w, 'a> Chain<'w, 'a> {
             Err(_) if !is_picked && !is_named_as_archive(name) => return Ok(()),
             content => content.with_context(|| name.to_owned())?,
         };
-        match content.watched(input.watcher.clone()) {
-            Content::Stored(stored) => {
-                let layer = Layer::new(name, Section::new(&stored, WHOLE), 0, is_picked);
-                chain.open(Layer {
-                    plain_name: source.file_name.clone(),
-                    stored: Some(stored),
-                    share,
-                    ..layer
-                })
-            }
-            Content::Stream(bytes) => {
-                let layer = Layer::new(name, bytes, 0, is_picked);
-                chain.open(Layer {
-                    plain_name: source.file_name.clone(),
-                    ..layer
-                })
-            }
-            Content::Lines(_) if !is_picked => Ok(()),
-            Content::Lines(lines) => chain.lines(source, lines),
-        }
+        let file_name = source.file_name.clone();
+        let (bytes, stored, plain_name) = match content.watched(input.watcher.clone()) {
+            Content::Stored(stored) => (
+                Box::new(Section::new(&stored, WHOLE)) as Reader,
+                Some(stored),
+                file_name,
+            ),
+            Content::Stream(bytes) => (bytes, None, file_name),
+            Content::Unpacked(bytes) => (bytes, None, unpacked_name(&file_name)),
+            Content::Lines(_) if !is_picked => return Ok(()),
+            Content::Lines(lines) => return chain.lines(source, lines),
+        };
+        let share = if stored.is_some() { share } else { WHOLE };
+        chain.open(Layer {
+            plain_name,
+            stored,
+            share,
+            ..Layer::new(name, bytes, 0, is_picked)
+        })
     }
 
     fn picks(&mut self, name: &str) -> bool {

@@ -16,6 +16,8 @@ pub const WHOLE: Range<u64> = 0..u64::MAX;
 pub enum Content {
     Stored(Arc<dyn Stored>),
     Stream(Reader<'static>),
+    /// What another program's codec for the file's name makes of it.
+    Unpacked(Reader<'static>),
     /// Lines that another program has already taken out of their file.
     Lines(Reader<'static>),
 }

@@ -15,6 +15,7 @@ impl Content {
         match self {
             Self::Stored(stored) => Self::Stored(Arc::new(Watched(stored, watcher))),
             Self::Stream(reader) => Self::Stream(Box::new(Watched(reader, watcher))),
+            Self::Unpacked(reader) => Self::Unpacked(Box::new(Watched(reader, watcher))),
             Self::Lines(reader) => Self::Lines(Box::new(Watched(reader, watcher))),
         }
     }

@@ -13,6 +13,9 @@ use super::source::{Source, WHOLE};
 use super::stored::Section;
 use super::{Cut, Reader};
 
+/// A mere hint is not worth holding a longer first line for.
+const LONGEST_HINTED: usize = 1 << 20;
+
 const RECORDS: Cut = Cut {
     unit: "record",
     ..Cut::LINES
@@ -40,8 +43,9 @@ impl Chain<'_, '_> {
         let mut text = Peek::new(decode(layer.bytes, encoding)?);
         let format = (input.fields.format_of(&layer.plain_name, &mut text)).with_context(named)?;
         if name == Source::STDIN && format == Format::Text && input.fields.format.is_none() {
-            self.worker.notes.stdin_is_json =
-                first_record(&mut text).with_context(named)?.is_some();
+            self.worker.notes.stdin_is_json = first_record(&mut text, LONGEST_HINTED)
+                .with_context(named)?
+                .is_some();
         }
         let mut origin = Origin {
             encoding,

@@ -76,7 +76,7 @@ impl Fields {
         if let Some(format) = self.format_by_name(name) {
             return Ok(format);
         }
-        Ok(match first_record(text)? {
+        Ok(match first_record(text, crate::MAX_WORD)? {
             Some(names) if names.iter().any(|name| name == USUAL_FIELD) => Format::JsonLines,
             _ => Format::Text,
         })

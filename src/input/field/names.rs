@@ -8,14 +8,13 @@ use serde::de::IgnoredAny;
 use serde_json::Value;
 
 use super::json::records_of;
-use crate::MAX_WORD;
 use crate::input::peek::Peek;
 
 /// Of a larger record, only the top level is listed: a `Value` takes many times its text.
 const LARGEST_TREE: usize = 1 << 20;
 
-/// The keys of the first line, if that is an object.
-pub fn first_record(text: &mut Peek) -> io::Result<Option<Vec<String>>> {
+/// The keys of the first line, if that is an object of up to `longest` bytes.
+pub fn first_record(text: &mut Peek, longest: usize) -> io::Result<Option<Vec<String>>> {
     let mut len = 4 << 10;
     loop {
         let head = text.head(len)?;
@@ -24,7 +23,7 @@ pub fn first_record(text: &mut Peek) -> io::Result<Option<Vec<String>>> {
             return Ok(None);
         };
         let goes_on = head.len() == len && head.trim_ascii_end().ends_with(record);
-        if !goes_on || len > MAX_WORD {
+        if !goes_on || len > longest {
             return Ok(keys(record));
         }
         len *= 2;

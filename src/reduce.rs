@@ -21,7 +21,7 @@ pub fn input(sources: Vec<Source>) -> Input {
 
 /// Sums records in any order. The totals come from merging the result.
 pub fn sum(input: &Input, dialect: Dialect, budget: Budget) -> Result<Runs> {
-    let runs = Runs::default();
+    let runs = Runs::watched(input.watcher.clone());
     input.read(record::CUT, budget.threads, |feed| {
         let mut summer = Summer::new(&runs, budget)?;
         feed.for_each_block(|block| {

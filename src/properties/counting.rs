@@ -242,3 +242,22 @@ proptest! {
         prop_assert!(mapped == expected && reduced == expected);
     }
 }
+
+#[test]
+fn merging_runs_from_disk_shows_progress() {
+    let records = ones((0..5000).rev().map(|n| format!("{n:04}").into()));
+    let progress = Arc::new(crate::progress::Progress::hidden());
+    let input = Input {
+        watcher: progress.watcher(),
+        ..as_counts(input(&[print(&records)], (4096, 4096)))
+    };
+    let budget = Budget {
+        threads: 1,
+        per_thread: 1,
+    };
+    let runs = reduce::sum(&input, Dialect::Edited, budget).unwrap();
+    let before = progress.bytes();
+    runs.merge_into(budget, &mut Writer::new(io::sink(), b'\t'))
+        .unwrap();
+    assert!(progress.bytes() > before + 4 * 4000);
+}

@@ -8,12 +8,16 @@ use super::disk::RunFile;
 use super::merge::{Run, merge};
 use super::page::Pager;
 use crate::budget::{Budget, FOR_ANY_MERGE};
+use crate::input::Watcher;
 use crate::record::Sink;
 use crate::table::Table;
 use crate::threads::lock;
 
 #[derive(Default)]
-pub struct Runs(Mutex<State>);
+pub struct Runs {
+    state: Mutex<State>,
+    watcher: Option<Watcher>,
+}
 
 #[derive(Default)]
 struct State {
@@ -33,18 +37,32 @@ impl State {
 }
 
 impl Runs {
+    /// Reading runs back counts as progress: a long merge must not look like a task that is stuck.
+    pub fn watched(watcher: Watcher) -> Self {
+        Self {
+            watcher: Some(watcher),
+            ..Self::default()
+        }
+    }
+
     pub fn is_on_disk(&self) -> bool {
-        !lock(&self.0).on_disk.is_empty()
+        !lock(&self.state).on_disk.is_empty()
     }
 
     /// Puts on disk the words that `write` adds, in byte order and each once.
     pub fn write(&self, write: impl FnOnce(&mut Pager<RunFile>) -> Result<()>) -> Result<()> {
-        let idle = lock(&self.0).idle_files.pop();
+        let idle = lock(&self.state).idle_files.pop();
         let mut pager = Pager::new(idle.map_or_else(RunFile::new, Ok)?);
         write(&mut pager)?;
         pager.finish()?;
-        let mut state = lock(&self.0);
-        state.on_disk.push(Run::of_pages(pager.shelf.end_run()));
+        let watcher = self.watcher.clone();
+        let pages = pager.shelf.end_run().inspect(move |page| {
+            if let (Some(watcher), Ok(page)) = (&watcher, page) {
+                watcher(page.bytes().len() as u64);
+            }
+        });
+        let mut state = lock(&self.state);
+        state.on_disk.push(Run::of_pages(pages));
         state.largest_page = state.largest_page.max(pager.shelf.largest_page);
         state.idle_files.push(pager.shelf);
         Ok(())
@@ -62,12 +80,12 @@ impl Runs {
 
     /// Takes the runs that are left in memory when the input ends.
     pub fn keep(&self, runs: Vec<Run>) {
-        lock(&self.0).in_memory.extend(runs);
+        lock(&self.state).in_memory.extend(runs);
     }
 
     /// Adds each word's total to `sink`, in byte order.
     pub fn merge_into(self, budget: Budget, sink: &mut dyn Sink) -> Result<()> {
-        let mut state = lock(&self.0);
+        let mut state = lock(&self.state);
         let mut in_memory = std::mem::take(&mut state.in_memory);
         let needs_their_room = state.on_disk.len() > state.fan_in(FOR_ANY_MERGE);
         drop(state);
@@ -75,7 +93,7 @@ impl Runs {
             self.spill_merged(std::mem::take(&mut in_memory), budget.threads)?;
         }
         loop {
-            let mut state = lock(&self.0);
+            let mut state = lock(&self.state);
             let fan_in = state.fan_in(budget.for_merging());
             let mut earlier = std::mem::take(&mut state.on_disk);
             // Each pass writes a new file, so the space of the last pass is freed.
@@ -91,7 +109,7 @@ impl Runs {
                 self.spill_merged(earlier.split_off(earlier.len() - group), budget.threads)?;
                 excess -= group - 1;
             }
-            lock(&self.0).on_disk.append(&mut earlier);
+            lock(&self.state).on_disk.append(&mut earlier);
         }
     }
 }

@@ -229,7 +229,7 @@ proptest! {
         repeat_every in 40..400usize,
         after in text(4000),
         threads in 1..3usize,
-        per_thread in select(&[300_000, 4 << 20, 1 << 30][..]),
+        per_thread in select(&[2 << 20, 4 << 20, 1 << 30][..]),
     ) {
         let id = |n: usize| format!("{}{:x}\n", "a".repeat(prefixes[n % prefixes.len()]), n * 40_503 % (1 << 20));
         let ids = (0..120_000).map(|n| id(if n % repeat_every == 0 { n / 3 } else { n }));

@@ -15,6 +15,9 @@ const ENOUGH_NEW: usize = 32 << 10;
 /// One batch of this many is still looked up, to notice when words start to repeat.
 const SAMPLE: usize = 16;
 
+/// A smaller table stays in the cache, and has no room for a second set of slots.
+const LEAST_BUDGET: usize = 1 << 20;
+
 /// Decides which batches are looked up.
 #[derive(Default)]
 pub struct Novelty {
@@ -46,7 +49,7 @@ impl Table {
         spill: Spill,
         look_up: impl FnOnce(&mut Self, Spill) -> Result<()>,
     ) -> Result<()> {
-        if self.novelty.skips_batch() {
+        if self.budget >= LEAST_BUDGET && self.novelty.skips_batch() {
             return words.try_for_each(|(word, count)| self.append(word, count, spill));
         }
         let before = self.len;

@@ -34,6 +34,11 @@ corpus_code() {
   head -c 400000000 "$1/all"
 }
 
+corpus_mixed() {
+  unpack "$1" linux-source-6.1
+  tar -xOf "$1/usr/src/linux-source-6.1.tar.xz" --wildcards '*.'{rst,txt,yaml,json,dts,dtsi,S,py,sh} | iconv -c -f UTF-8 -t UTF-8
+}
+
 corpus_chinese() {
   unpack "$1" fortunes-zh manpages-zh debian-reference-zh-cn
   find "$1/usr/share/games/fortunes" "$1/usr/share/man/zh_CN" "$1/usr/share/debian-reference" -type f \

@@ -1,4 +1,4 @@
-"""Usage: derive_corpus.py ids|utf8|jsonl|csv|parquet OUT [TEXT]"""
+"""Usage: derive_corpus.py ids|utf8|jsonl|csv|parquet|short.jsonl|short.parquet OUT [TEXT]"""
 
 import csv
 import json
@@ -10,18 +10,18 @@ import pyarrow as pa  # type: ignore
 import pyarrow.parquet as pq  # type: ignore
 
 
-def texts(path: str) -> Iterator[str]:
-    """Each hundred lines are one record."""
+def texts(path: str, lines_each: int) -> Iterator[str]:
     with open(path, encoding="utf-8", errors="replace", newline="\n") as lines:
-        while text := "".join(islice(lines, 100)):
+        while text := "".join(islice(lines, lines_each)):
             yield text
 
 
 def main(kind: str, out_path: str, text_path: str = "") -> None:
-    records = enumerate(texts(text_path))
-    if kind == "parquet":
+    is_short = kind.startswith("short.")
+    records = enumerate(texts(text_path, 1 if is_short else 100))
+    if kind.endswith("parquet"):
         table = pa.Table.from_pylist([{"id": n, "text": text} for n, text in records])
-        pq.write_table(table, out_path, row_group_size=10_000)
+        pq.write_table(table, out_path, row_group_size=len(table) if is_short else 10_000)
         return
     with open(out_path, "w", encoding="utf-8", newline="") as out:
         if kind == "ids":
@@ -34,8 +34,10 @@ def main(kind: str, out_path: str, text_path: str = "") -> None:
             rows.writerow(["id", "text"])
             rows.writerows(records)
         else:
+            others = {"lang": "en", "tags": ["a", "b"], "score": 0.25, "reply": None}
             for n, text in records:
                 record = {"id": n, "text": text, "meta": {"source": "corpus"}}
+                record.update(others if is_short else {})
                 out.write(json.dumps(record) + "\n")
 
 

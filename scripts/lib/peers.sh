@@ -1,15 +1,12 @@
 # shellcheck shell=bash
 # The contestants of scripts/bench. Each takes a file, and writes to stdout or to $out.
+# $ngram, $rules and $answer say what to count.
 
 # shellcheck disable=SC2154 # shares variables with common.sh and bench
 
-wc_local() {
-  local field=()
-  [[ $1 != *.csv ]] || field=(--field text)
-  "$bin/wc-local" "${field[@]}" --ngram "$ngram" "$1" >"$out"
-}
+wc_local() { "$bin/wc-local" --ngram "$ngram" "${rules[@]}" "${answer[@]}" "$1" >"$out"; }
 in_64_mib() { "$bin/wc-local" --memory 64M "$1" >"$out"; }
-two_programs() { "$bin/wc-map" --combine "$1" | "$bin/wc-reduce" >"$out"; }
+two_programs() { "$bin/wc-map" --combine --ngram "$ngram" "${rules[@]}" "$1" | "$bin/wc-reduce" "${answer[@]}" >"$out"; }
 sort_pipeline() { "$root/scripts/pipeline" "$1" >"$out"; }
 one_thread() { "$bin/wc-map" --combine --threads 1 "$1"; }
 word_per_line() { "$bin/wc-map" "$1"; }
@@ -22,25 +19,33 @@ tr_squeeze() { tr -s ' \t\r\f' '\n' <"$1"; }
 uniq_count() { uniq -c "$1"; }
 
 clickhouse() {
-  local format="LineAsString, 'text String'" source words
+  local format="LineAsString, 'text String'" source=$1 words="splitByWhitespace(text)" order=w n parts='' slices=''
   case $1 in
     *.jsonl) format="JSONEachRow, 'text String'" ;;
     *.csv) format="CSVWithNames, 'id UInt64, text String'" ;;
     *.parquet) format=Parquet ;;
+    *.tar | *.zip) source="$1 :: **" ;;
+    */) source="$1*" ;;
   esac
-  source="file('${1//\'/\'\'}', $format)" words="splitByWhitespace(text)"
-  if ((ngram == 3)); then
-    source="(SELECT $words a, greatest(length(a) - 2, 0) n FROM $source)"
-    words="arrayMap((x, y, z) -> concat(x, ' ', y, ' ', z), arraySlice(a, 1, n), arraySlice(a, 2, n), arraySlice(a, 3, n))"
+  source="file('${source//\'/\'\'}', $format)"
+  # Its nearest rules, which are simpler than ours.
+  [[ ${rules[*]} != *unicode* ]] || words="tokens(lower(text))"
+  [[ ${rules[*]} != *space* ]] || words="splitByChar(' ', text)"
+  [[ ${answer[0]-} != --top ]] || order="c DESC, w LIMIT ${answer[1]/all/1e12}"
+  if ((ngram > 1)); then
+    source="(SELECT $words a, greatest(length(a) - $((ngram - 1)), 0) n FROM $source)"
+    for ((n = 1; n <= ngram; n++)); do parts+=${parts:+, }x$n slices+=", arraySlice(a, $n, n)"; done
+    words="arrayMap(($parts) -> concat(${parts//, /, \' \', })$slices)"
   fi
   "$python" -c 'import chdb, sys; chdb.query(sys.argv[1])' "INSERT INTO FUNCTION file('$out', TSVRaw)
-    SELECT arrayJoin($words) w, count() c FROM $source GROUP BY w ORDER BY w
+    SELECT arrayJoin($words) w, count() c FROM $source GROUP BY w ORDER BY $order
     SETTINGS max_threads = $(nproc), engine_file_truncate_on_insert = 1"
 }
+lbzip2_alone() { lbzip2 -dc "$1"; }
 
 python_jieba() { "$python" "$root/scripts/lib/jieba_count.py" "$1"; }
 
-wc_hadoop() { "$bin/wc-hadoop" "$1" "$out"; }
+wc_hadoop() { "$bin/wc-hadoop" --ngram "$ngram" "${rules[@]}" "${answer[@]}" "$1" "$out"; }
 plain_streaming() {
   hadoop jar "$streaming_jar" -files "$bin/wc-map,$bin/wc-reduce" -input "$1" -output "$out" \
     -mapper wc-map -reducer wc-reduce

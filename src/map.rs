@@ -9,7 +9,7 @@ use crate::budget::Budget;
 use crate::count::Counter;
 use crate::input::{Feed, Input, Notes};
 use crate::record::Sink;
-use crate::sum::{Run, Runs};
+use crate::sum::Runs;
 use crate::table::Table;
 use crate::threads::lock;
 use crate::words::{Scratch, Tokenizer, Undecoded};
@@ -103,7 +103,7 @@ impl Mapper<'_> {
             let mut counter = Counter::new(self.tokenizer.later_rules(), budget, &mut spill)?;
             let undecoded = self.for_each_batch(feed, |batch| counter.add(batch))?;
             let (rest, words) = counter.finish()?;
-            runs.keep(vec![Run::of_table(rest.into_sorted()?)]);
+            runs.keep(rest, Vec::new());
             Ok((words, undecoded))
         };
         self.input

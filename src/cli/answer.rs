@@ -55,9 +55,9 @@ impl Answer {
     }
 
     pub fn write_merged(self, runs: Runs) -> Result<()> {
-        let budget = self.budget;
+        let (wanted, budget) = (self.settings.wanted(), self.budget);
         self.write(|report| {
-            runs.merge_into(budget, report)
+            runs.merge_wanted(wanted, budget, report)
                 .and_then(|()| report.finish())
         })
     }

@@ -87,7 +87,10 @@ impl Input {
         if let Some((_, error)) = lock(&feed.failure).take() {
             return Err(error);
         }
-        Ok((results?, std::mem::take(&mut lock(&feed.notes))))
+        Ok((
+            results.into_iter().collect::<Result<_>>()?,
+            std::mem::take(&mut lock(&feed.notes)),
+        ))
     }
 }
 

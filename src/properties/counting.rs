@@ -137,7 +137,7 @@ proptest! {
             }
             parts.push(part);
         }
-        let output = reduce(input(&parts, sizes), budget, None);
+        let output = reduce(input(&parts, sizes), budget);
         prop_assert_eq!(parse(&output), totals(ones(naive_words(&text, pieces))));
     }
 
@@ -178,7 +178,7 @@ proptest! {
         };
         let output = map(&input(&files, sizes), tokenizer, budget);
         let output = (0..passes).fold(output, |records, _| combine(&records, sizes));
-        let output = reduce(input(&[output], sizes), Budget { threads: 2, per_thread: 1 }, None);
+        let output = reduce(input(&[output], sizes), Budget { threads: 2, per_thread: 1 });
         prop_assert_eq!(parse(&output), totals(ones(expected)));
     }
 
@@ -193,12 +193,12 @@ proptest! {
                 false => stretch.sort(),
             }
         }
-        prop_assert_eq!(parse(&reduce(input(&[print(&records)], sizes), budget, None)), totals(records));
+        prop_assert_eq!(parse(&reduce(input(&[print(&records)], sizes), budget)), totals(records));
     }
 
     #[test]
     fn top_is_the_start_of_the_full_ranking(records in records(2000), top in 1..300usize) {
-        let output = reduce(input(&[print(&records)], (4096, 4096)), Budget::new(1 << 30, 2), Some(top));
+        let output = report(input(&[print(&records)], (4096, 4096)), Budget::new(1 << 30, 2), Some(top), 0);
         let mut expected = totals(records);
         expected.sort_by_key(|&(_, count)| std::cmp::Reverse(count));
         expected.truncate(top);
@@ -237,7 +237,7 @@ proptest! {
         let records = ones(naive_words(&files[0], Pieces::Whitespace));
         let (budget, sizes) = (Budget { threads, per_thread }, (1 << 16, 1 << 16));
         let mapped = map(&input(&files, sizes), plain(Pieces::Whitespace, Level::new()), Some(budget));
-        let reduced = reduce(input(&[print(&records)], sizes), budget, None);
+        let reduced = reduce(input(&[print(&records)], sizes), budget);
         let expected = print(&totals(records));
         prop_assert!(mapped == expected && reduced == expected);
     }

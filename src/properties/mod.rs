@@ -144,17 +144,21 @@ fn as_counts(input: Input) -> Input {
     }
 }
 
-fn reduce(input: Input, budget: Budget, top: Option<usize>) -> Vec<u8> {
+fn reduce(input: Input, budget: Budget) -> Vec<u8> {
+    report(input, budget, None, 0)
+}
+
+fn report(input: Input, budget: Budget, top: Option<usize>, min_count: u64) -> Vec<u8> {
     let format = Format::Tsv { separator: b'\t' };
     let mut out = Vec::new();
-    let mut report = Settings {
+    let settings = Settings {
         top,
-        min_count: 0,
+        min_count,
         format,
-    }
-    .open(&mut out, 0);
+    };
+    let mut report = settings.open(&mut out, 0);
     let runs = reduce::sum(&as_counts(input), Dialect::Edited, budget).unwrap();
-    runs.merge_into(budget, &mut *report)
+    runs.merge_wanted(settings.wanted(), budget, &mut *report)
         .and_then(|()| report.finish())
         .unwrap();
     drop(report);

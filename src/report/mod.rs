@@ -13,6 +13,7 @@ use std::io::{BufWriter, Write};
 use anyhow::Result;
 
 use crate::record::{Sink, Writer};
+use crate::sum::Wanted;
 use chart::Chart;
 use csv::Csv;
 use json::Json;
@@ -38,6 +39,13 @@ pub struct Settings {
 }
 
 impl Settings {
+    pub fn wanted(self) -> Wanted {
+        Wanted {
+            top: self.top.unwrap_or(usize::MAX),
+            min_count: self.min_count,
+        }
+    }
+
     /// The most words that the report holds.
     pub fn held_words(self) -> usize {
         let is_chart = matches!(self.format, Format::Chart { .. });

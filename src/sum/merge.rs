@@ -20,12 +20,9 @@ const RANGE: usize = 8 << 10;
 pub struct Run(Box<dyn Iterator<Item = Result<Part>> + Send>);
 
 impl Run {
+    /// The table must not be empty.
     pub fn of_table(table: Sorted) -> Self {
-        Self(Box::new(
-            (table.len() > 0)
-                .then_some(Ok(Part::Table(table)))
-                .into_iter(),
-        ))
+        Self(Box::new(std::iter::once(Ok(Part::Table(table)))))
     }
 
     pub(super) fn of_pages(pages: impl Iterator<Item = Result<Page>> + Send + 'static) -> Self {
@@ -224,7 +221,9 @@ pub fn merge(runs: Vec<Run>, threads: usize, sink: &mut dyn Sink) -> Result<()> 
             return Ok(());
         }
     };
-    threads::on_each(if is_small { 1 } else { threads }, work).map(drop)
+    threads::on_each(if is_small { 1 } else { threads }, work)
+        .into_iter()
+        .collect()
 }
 
 fn merge_slices(slices: &Slices) -> Result<Vec<Entry<'_>>> {

@@ -2,12 +2,14 @@
 
 mod adjacent;
 mod disk;
+mod frequent;
 mod merge;
 mod page;
 mod runs;
 mod summer;
 
 pub use adjacent::Adjacent;
-pub use merge::Run;
+pub use frequent::Wanted;
+use merge::Run;
 pub use runs::Runs;
 pub use summer::Summer;

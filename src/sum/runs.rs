@@ -5,13 +5,17 @@ use std::sync::Mutex;
 use anyhow::Result;
 
 use super::disk::RunFile;
+use super::frequent::{self, Wanted};
 use super::merge::{Run, merge};
 use super::page::Pager;
 use crate::budget::{Budget, FOR_ANY_MERGE};
 use crate::input::Watcher;
 use crate::record::Sink;
 use crate::table::Table;
-use crate::threads::lock;
+use crate::threads::{self, lock};
+
+/// For fewer words than this, starting a thread takes longer than the work.
+const WORDS_PER_THREAD: usize = 1 << 10;
 
 #[derive(Default)]
 pub struct Runs {
@@ -23,6 +27,8 @@ pub struct Runs {
 struct State {
     on_disk: Vec<Run>,
     in_memory: Vec<Run>,
+    /// Not yet sorted, since a report may not need that.
+    tables: Vec<Table>,
     /// There is one for each thread that has been writing at the same time.
     idle_files: Vec<RunFile>,
     largest_page: usize,
@@ -78,15 +84,39 @@ impl Runs {
         self.write(|pager| merge(runs, threads, pager))
     }
 
-    /// Takes the runs that are left in memory when the input ends.
-    pub fn keep(&self, runs: Vec<Run>) {
-        lock(&self.state).in_memory.extend(runs);
+    /// Takes what a thread has in memory when the input ends.
+    pub fn keep(&self, table: Table, runs: Vec<Run>) {
+        let mut state = lock(&self.state);
+        state
+            .tables
+            .extend(Some(table).filter(|table| table.len() > 0));
+        state.in_memory.extend(runs);
     }
 
     /// Adds each word's total to `sink`, in byte order.
     pub fn merge_into(self, budget: Budget, sink: &mut dyn Sink) -> Result<()> {
+        self.merge_wanted(Wanted::ALL, budget, sink)
+    }
+
+    /// The same, but it may leave out words that are not `wanted`.
+    pub fn merge_wanted(self, wanted: Wanted, budget: Budget, sink: &mut dyn Sink) -> Result<()> {
         let mut state = lock(&self.state);
+        let tables = std::mem::take(&mut state.tables);
         let mut in_memory = std::mem::take(&mut state.in_memory);
+        let threads = budget
+            .threads
+            .min(tables.iter().map(Table::len).sum::<usize>() / WORDS_PER_THREAD);
+        if in_memory.is_empty()
+            && state.on_disk.is_empty()
+            && let Some(totals) = frequent::totals(&tables, wanted, threads)?
+        {
+            return totals
+                .into_iter()
+                .try_for_each(|(word, total)| sink.add(word, total));
+        }
+        for table in threads::map(tables, threads, Table::into_sorted) {
+            in_memory.push(Run::of_table(table?));
+        }
         let needs_their_room = state.on_disk.len() > state.fan_in(FOR_ANY_MERGE);
         drop(state);
         if needs_their_room {

@@ -69,16 +69,16 @@ impl<'a> Summer<'a> {
         self.rising.finish()?;
         let held = std::mem::take(&mut self.rising.next.shelf);
         self.room = self.room.saturating_sub(held.size);
-        self.stretches
-            .push(Run::of_pages(held.pages.into_iter().map(Ok)));
+        if !held.pages.is_empty() {
+            self.stretches
+                .push(Run::of_pages(held.pages.into_iter().map(Ok)));
+        }
         Ok(())
     }
 
     pub fn finish(mut self) -> Result<()> {
         self.end_stretch()?;
-        self.stretches
-            .push(Run::of_table(self.unsorted.into_sorted()?));
-        self.runs.keep(self.stretches);
+        self.runs.keep(self.unsorted, self.stretches);
         Ok(())
     }
 }

@@ -89,12 +89,40 @@ impl Table {
         })
     }
 
-    /// Empties the table, in no particular order. A word may come several times.
-    pub fn drain(&mut self, mut emit: impl FnMut(&[u8], u64) -> Result<()>) -> Result<()> {
+    /// In no particular order. A word may come several times, unless the table is searchable.
+    pub fn iter(&self) -> impl Iterator<Item = Record<'_>> {
         let slots = self.slots().iter().filter(|slot| slot.key.is_short());
-        let mut entries = (slots.map(|slot| slot.entry(&self.arena))).chain(self.arena.iter());
-        entries.try_for_each(|(word, count)| emit(word, count))?;
-        drop(entries);
+        (slots.map(|slot| slot.entry(&self.arena))).chain(self.arena.iter())
+    }
+
+    pub fn len(&self) -> usize {
+        self.len + self.unhashed
+    }
+
+    pub fn is_searchable(&self) -> bool {
+        self.unhashed == 0
+    }
+
+    /// The word's count in a searchable table.
+    pub fn get(&self, word: &[u8]) -> u64 {
+        let (key, slots) = (self.key(word), self.slots());
+        let (before, from_home) = slots.split_at(self.seeds.home(key, slots.len()));
+        let near = from_home
+            .iter()
+            .chain(before)
+            .take_while(|slot| !slot.key.is_free());
+        let mut entries = near
+            .filter(|slot| slot.key == key)
+            .map(|slot| slot.entry(&self.arena));
+        entries
+            .find(|entry| entry.0 == word)
+            .map_or(0, |entry| entry.1)
+    }
+
+    /// Empties the table, in the order of [`Self::iter`].
+    pub fn drain(&mut self, mut emit: impl FnMut(&[u8], u64) -> Result<()>) -> Result<()> {
+        self.iter()
+            .try_for_each(|(word, count)| emit(word, count))?;
         self.clear()
     }
 
@@ -109,10 +137,6 @@ impl Table {
         self.arena = Arena::new(self.budget);
         (self.len, self.unhashed) = (0, 0);
         Ok(())
-    }
-
-    fn is_empty(&self) -> bool {
-        self.len + self.unhashed == 0
     }
 
     /// With the room that sorting will take.
@@ -209,7 +233,7 @@ impl Table {
         }
         let mut value = count;
         if key.is_long() {
-            if !self.is_empty() && self.size() + self.arena.growth(word) > self.budget {
+            if self.len() > 0 && self.size() + self.arena.growth(word) > self.budget {
                 return Ok(false);
             }
             value = self.arena.push(word, count)?;

@@ -63,7 +63,7 @@ impl Table {
 
     #[inline(always)]
     fn append(&mut self, word: &[u8], count: u64, spill: Spill) -> Result<()> {
-        if !self.is_empty()
+        if self.len() > 0
             && self.size_with(self.unhashed + 1) + self.arena.growth(word) > self.budget
         {
             spill(self)?;

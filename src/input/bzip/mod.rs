@@ -7,11 +7,10 @@ mod marks;
 use std::collections::VecDeque;
 use std::io::{self, Cursor, Read};
 use std::ops::Range;
-use std::sync::Mutex;
 
 use bzip2::bufread::BzDecoder;
 
-use crate::threads::{lock, on_each};
+use crate::threads;
 use marks::{BLOCK, END, MARK_BITS, Marks, number};
 
 const CHECKSUM_BITS: usize = 32;
@@ -60,17 +59,8 @@ impl<R: Read> Decoder<R> {
         let wanted = 6 * self.threads - 5;
         self.marks.fill(wanted + MOST_PARTS)?;
         let Marks { bytes, places, .. } = &mut self.marks;
-        let mut parts: Vec<_> = places.windows(2).take(wanted).map(|_| None).collect();
-        let threads = self.threads.min(parts.len());
-        let jobs = Mutex::new(parts.iter_mut().zip(places.windows(2)));
-        let take_job = || lock(&jobs).next();
-        let work = || {
-            while let Some((part, ends)) = take_job() {
-                *part = Part::read(bytes, ends[0]..ends[1]);
-            }
-            Ok(())
-        };
-        on_each(threads, work).map_err(io::Error::other)?;
+        let ranges = places.windows(2).take(wanted).map(|ends| ends[0]..ends[1]);
+        let mut parts = threads::map(ranges, self.threads, |bits| Part::read(bytes, bits));
 
         let mut done = 0;
         while let Some(part) = parts.get_mut(done) {

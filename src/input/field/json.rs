@@ -3,7 +3,6 @@
 use std::fmt;
 
 use anyhow::{Result, anyhow};
-use bstr::ByteSlice;
 use serde::de::{self, DeserializeSeed, Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor};
 use serde_json::error::Category;
 
@@ -14,7 +13,7 @@ use crate::input::filling::Filling;
 
 pub fn extract(fields: &Fields, records: &Block, text: &mut Filling) -> Result<Tally> {
     let mut tally = Tally::default();
-    for (number, line) in (records.first_line..).zip(records.text().split_str("\n")) {
+    for (number, line) in (records.first_line..).zip(split_at(b'\n', records.text())) {
         for record in records_of(line) {
             text.start_record(number);
             let mut walk = Walk {
@@ -46,12 +45,17 @@ pub fn extract(fields: &Fields, records: &Block, text: &mut Filling) -> Result<T
 
 /// A CR ends a record too, as it does under Hadoop. Files joined with `cat` bring their BOMs.
 pub fn records_of(line: &[u8]) -> impl Iterator<Item = &[u8]> {
-    let records = line
-        .split_str("\r")
-        .map(|record| record.strip_prefix(BOM).unwrap_or(record));
+    let records = split_at(b'\r', line).map(|record| record.strip_prefix(BOM).unwrap_or(record));
     records
         .map(<[u8]>::trim_ascii)
         .filter(|record| !record.is_empty())
+}
+
+/// Unlike a search for a string, this has no cost of setting up, which short records would show.
+fn split_at(separator: u8, text: &[u8]) -> impl Iterator<Item = &[u8]> {
+    let mut start = 0;
+    let ends = memchr::memchr_iter(separator, text).chain([text.len()]);
+    ends.map(move |end| &text[std::mem::replace(&mut start, end + 1)..end])
 }
 
 fn explain(record: &[u8], error: &serde_json::Error) -> String {

@@ -5,6 +5,7 @@ use memmap2::MmapMut;
 use prefetch_index::prefetch_index;
 
 use super::pages;
+use crate::record::Record;
 
 /// An entry is its count (8 bytes), its length (4 bytes) and the word.
 const HEADER: usize = 12;
@@ -25,6 +26,17 @@ impl Chunk {
         let len: u32 = bytemuck::pod_read_unaligned(&header[8..]);
         let count = bytemuck::pod_read_unaligned(&header[..8]);
         (&rest[..len as usize], count)
+    }
+
+    /// Each after its offset.
+    fn entries(&self) -> impl Iterator<Item = (usize, Record<'_>)> {
+        let mut next = 0;
+        std::iter::from_fn(move || {
+            let offset = next;
+            let entry = (offset < self.used).then(|| self.entry(offset))?;
+            next += HEADER + entry.0.len();
+            Some((offset, entry))
+        })
     }
 }
 
@@ -117,19 +129,26 @@ impl Arena {
 
     /// The entries in the order of pushing.
     pub fn iter(&self) -> impl Iterator<Item = (&[u8], u64)> {
-        self.with_places().map(|(_, entry)| entry)
+        self.chunks
+            .iter()
+            .flat_map(Chunk::entries)
+            .map(|(_, entry)| entry)
     }
 
-    pub fn with_places(&self) -> impl Iterator<Item = (Place, (&[u8], u64))> {
-        self.chunks.iter().enumerate().flat_map(|(number, chunk)| {
-            let mut next = 0;
-            std::iter::from_fn(move || {
-                let offset = next;
-                let entry = (offset < chunk.used).then(|| chunk.entry(offset))?;
-                next += HEADER + entry.0.len();
-                Some((place(number, offset), entry))
-            })
-        })
+    /// Visits them in that order, and gives back each chunk of which `visit` keeps nothing.
+    pub fn retain(&mut self, mut visit: impl FnMut(Place, Record) -> bool) -> Result<()> {
+        for (number, chunk) in self.chunks.iter_mut().enumerate() {
+            let kept = chunk
+                .entries()
+                .filter(|&(offset, entry)| visit(place(number, offset), entry));
+            if kept.count() == 0 {
+                *chunk = Chunk {
+                    bytes: pages::allocate(0)?,
+                    used: 0,
+                };
+            }
+        }
+        Ok(())
     }
 }
 

@@ -46,12 +46,13 @@ impl Table {
         }
         let slots = as_slots_mut(&mut self.slots);
         // The arena's words get new slots, in the order in which it is cheapest to read.
-        for (place, (word, count)) in self.arena.with_places() {
+        self.arena.retain(|place, (word, count)| {
             let key = Key::of(word);
             let value = if key.is_long() { place } else { count };
             slots[len] = Slot { key, value };
             len += 1;
-        }
+            key.is_long()
+        })?;
         sort_by_keys(0, &mut slots[..len], &self.arena, &mut Sorter::default());
         if self.unhashed > 0 {
             self.len = sum_repeats(&mut slots[..len], &mut self.arena)?;

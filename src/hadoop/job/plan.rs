@@ -24,6 +24,16 @@ const WHOLE_SUFFIXES: &str = "gz,tgz,bz2,xz,zst,tar";
 /// For a JVM that only moves bytes, the optimising compiler takes more time than it saves.
 pub const QUICK_START: &str = "-XX:TieredStopAtLevel=1";
 
+/// Closing a file on HDFS nearly always takes a second try, by default 400 ms later, and a job closes
+/// about ten. The pause doubles with each try, so more tries keep the patience.
+pub const QUICK_CLOSE: [(&str, &str); 2] = [
+    (
+        "dfs.client.block.write.locateFollowingBlock.initial.delay.ms",
+        "10",
+    ),
+    ("dfs.client.block.write.locateFollowingBlock.retries", "16"),
+];
+
 const ONE_CONTAINER: &str = "mapreduce.job.ubertask.enable";
 
 #[derive(Clone, Default)]
@@ -182,9 +192,15 @@ fn defaults(
         set("mapreduce.local.reduce.tasks.maximum", &1);
     } else {
         set(ONE_CONTAINER, &is_in_one_container);
+        QUICK_CLOSE.iter().for_each(|(key, value)| set(key, value));
     }
     if is_in_one_container {
         set("mapreduce.job.ubertask.maxbytes", &MOST_IN_ONE_CONTAINER);
+        // The application master waits one such interval before it tells the job's end.
+        set(
+            "yarn.app.mapreduce.am.scheduler.heartbeat.interval-ms",
+            &200,
+        );
         // There, a restarted application master cannot take up the work of finished maps.
         set("yarn.app.mapreduce.am.job.recovery.enable", &false);
         if request.input_format().is_none() {

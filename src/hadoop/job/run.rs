@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, anyhow, bail};
 
 use super::paths::absolute_uri;
-use super::plan::{Plan, Request, plan};
+use super::plan::{Plan, QUICK_CLOSE, Request, plan};
 use super::site::{Site, head};
 use super::{Client, Hadoop, command, explain, watch};
 use crate::input::Source;
@@ -28,7 +28,12 @@ impl<'a> Job<'a> {
         inputs: &[PathBuf],
         say: fn(&str),
     ) -> Result<Self> {
-        for (key, value) in &request.settings {
+        // A file system keeps the settings that it is first opened with.
+        let own = request
+            .settings
+            .iter()
+            .map(|(key, value)| (&**key, &**value));
+        for (key, value) in QUICK_CLOSE.into_iter().chain(own) {
             client.ask(&["set", key, value])?;
         }
         let [default_folder, heap] = &client.ask(&["site"])?[..] else {

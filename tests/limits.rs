@@ -371,3 +371,29 @@ fn no_count_in_a_damaged_parquet_page_exhausts_the_memory() {
     let each = "ulimit -v 1500000; for f in *.parquet; do wc-local --threads 1 $f &> log; s=$?; ((s < 2)) || echo $f; done";
     assert_eq!(sandbox.succeeds(&format!("set +e; {each}")), "");
 }
+
+#[test]
+fn a_decoder_keeps_to_its_memory() {
+    let sandbox = Sandbox::new();
+    // Blocks of a few bytes, which unpack to 16 MiB each.
+    sandbox.succeeds(
+        "head -c 16M /dev/zero | tr '\\0' ' ' > blank; bzip2 < blank > one; xz -0 -T2 --block-size=16M < blank > two
+         for n in $(seq 40); do cat one >> a.bz2; cat two >> a.xz; done",
+    );
+    for file in ["a.bz2", "a.xz"] {
+        assert!(
+            peak_mib(&sandbox, &format!("wc-local --threads 2 {file}")) < 32 + 2 * 64,
+            "{file}"
+        );
+    }
+    sandbox.succeeds("echo a | xz --lzma2=preset=0,dict=64M > 64.xz; echo a | xz --lzma2=preset=0,dict=96M > 96.xz");
+    assert_eq!(
+        sandbox.succeeds(&format!("wc-map 96.xz; {TASK} wc-map 64.xz")),
+        "a\t1\na\t1\n"
+    );
+    sandbox.fails(
+        &format!("{TASK} wc-map 96.xz"),
+        1,
+        "96.xz: its decoder needs more memory",
+    );
+}

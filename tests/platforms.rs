@@ -53,9 +53,15 @@ impl Platform {
         self.0.write("real", &text);
         self.0.write("real.jsonl", common::json_lines(&text));
         self.run(
-            "zstd -q real.jsonl; zip -q real.zip real; cp \"$ROOT/tests/parquet/snappy.parquet\" .",
+            "xz -1 -T2 --block-size=100K -k real; bzip2 -1 -k real; zstd -q real.jsonl; zip -q real.zip real; cp \"$ROOT/tests/parquet/snappy.parquet\" .",
         );
-        for input in ["real", "real.jsonl.zst", "- < real.zip"] {
+        for input in [
+            "real",
+            "real.xz",
+            "real.bz2",
+            "real.jsonl.zst",
+            "- < real.zip",
+        ] {
             assert_same(
                 &self.run(&format!("wc-local --threads 3 {input}")),
                 &naive_totals(&text),

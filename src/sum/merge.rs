@@ -102,7 +102,10 @@ impl Cursor {
 
     /// Where the words up to `last` end, within the window.
     fn end_of(&self, last: &[u8], window: usize) -> usize {
-        let Range { mut start, mut end } = self.at..self.window_end(window);
+        if self.part.word(self.at) > last {
+            return self.at;
+        }
+        let Range { mut start, mut end } = self.at + 1..self.window_end(window);
         while start < end {
             let middle = start.midpoint(end);
             match self.part.word(middle) <= last {
@@ -117,24 +120,44 @@ impl Cursor {
 struct Dealer {
     cursors: Vec<Cursor>,
     dealt: usize,
+    /// Widens where few of the runs overlap, since each deal has to look at all of them.
+    window: usize,
 }
 
 type Slices = Vec<(Arc<Part>, Range<usize>)>;
 
 impl Dealer {
+    /// Where each cursor's share of the next range ends. No share is longer than the window.
+    fn ends(&self) -> Vec<usize> {
+        let window = self.window;
+        let lasts =
+            (self.cursors.iter()).map(|cursor| cursor.part.word(cursor.window_end(window) - 1));
+        let last = lasts.min().unwrap_or_default();
+        (self.cursors.iter())
+            .map(|cursor| cursor.end_of(last, window))
+            .collect()
+    }
+
     /// All entries up to some word. Empty when the runs are.
     fn deal(&mut self) -> Result<Slices> {
-        let window = (RANGE / self.cursors.len().max(1)).max(32);
-        let ends = self
-            .cursors
+        let narrowest = (RANGE / self.cursors.len().max(1)).max(32);
+        self.window = self.window.max(narrowest);
+        let mut ends = self.ends();
+        let len: usize = ends
             .iter()
-            .map(|cursor| (&cursor.part, cursor.window_end(window) - 1));
-        let Some((part, at)) = ends.min_by_key(|&(part, at)| part.word(at)) else {
-            return Ok(Vec::new());
-        };
-        let (part, mut slices) = (part.clone(), Vec::new());
-        for mut cursor in std::mem::take(&mut self.cursors) {
-            let range = cursor.at..cursor.end_of(part.word(at), window);
+            .zip(&self.cursors)
+            .map(|(end, cursor)| end - cursor.at)
+            .sum();
+        if len > 2 * RANGE && self.window > narrowest {
+            self.window = narrowest;
+            ends = self.ends();
+        } else if len < RANGE / 2 {
+            self.window = RANGE.min(2 * self.window);
+        }
+
+        let mut slices = Vec::new();
+        for (mut cursor, end) in std::mem::take(&mut self.cursors).into_iter().zip(ends) {
+            let range = cursor.at..end;
             cursor.at = range.end;
             if !range.is_empty() {
                 slices.push((cursor.part.clone(), range));
@@ -152,7 +175,8 @@ impl Dealer {
 struct Gate<'a> {
     /// The number of the next range, or `None` after a failure.
     turn: Mutex<Option<usize>>,
-    changed: Condvar,
+    /// One for each thread, taken by the number of its range, so that a turn wakes only the next.
+    bells: Vec<Condvar>,
     sink: Mutex<&'a mut dyn Sink>,
 }
 
@@ -166,15 +190,22 @@ impl Drop for Turn<'_, '_> {
     fn drop(&mut self) {
         let mut turn = lock(&self.gate.turn);
         *turn = turn.filter(|_| self.is_done).map(|number| number + 1);
-        self.gate.changed.notify_all();
+        match *turn {
+            Some(next) => self.gate.bell(next).notify_all(),
+            None => self.gate.bells.iter().for_each(Condvar::notify_all),
+        }
     }
 }
 
 impl Gate<'_> {
+    fn bell(&self, number: usize) -> &Condvar {
+        &self.bells[number % self.bells.len()]
+    }
+
     /// False if another thread has failed.
     fn wait_for(&self, number: usize) -> bool {
         let turn = self
-            .changed
+            .bell(number)
             .wait_while(lock(&self.turn), |turn| turn.is_some_and(|n| n < number));
         turn.unwrap_or_else(PoisonError::into_inner).is_some()
     }
@@ -192,10 +223,15 @@ pub fn merge(runs: Vec<Run>, threads: usize, sink: &mut dyn Sink) -> Result<()> 
         .map(|cursor| cursor.part.len())
         .sum::<usize>()
         < RANGE / 8;
-    let dealer = Mutex::new(Dealer { cursors, dealt: 0 });
+    let threads = if is_small { 1 } else { threads };
+    let dealer = Mutex::new(Dealer {
+        cursors,
+        dealt: 0,
+        window: 0,
+    });
     let gate = Gate {
         turn: Mutex::new(Some(0)),
-        changed: Condvar::new(),
+        bells: (0..threads).map(|_| Condvar::new()).collect(),
         sink: Mutex::new(sink),
     };
     let work = || loop {
@@ -221,9 +257,7 @@ pub fn merge(runs: Vec<Run>, threads: usize, sink: &mut dyn Sink) -> Result<()> 
             return Ok(());
         }
     };
-    threads::on_each(if is_small { 1 } else { threads }, work)
-        .into_iter()
-        .collect()
+    threads::on_each(threads, work).into_iter().collect()
 }
 
 fn merge_slices(slices: &Slices) -> Result<Vec<Entry<'_>>> {

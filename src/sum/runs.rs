@@ -6,8 +6,9 @@ use anyhow::Result;
 
 use super::disk::RunFile;
 use super::frequent::{self, Wanted};
-use super::merge::{Run, merge};
+use super::merge::merge;
 use super::page::Pager;
+use super::run::Run;
 use crate::budget::{Budget, FOR_ANY_MERGE};
 use crate::input::Watcher;
 use crate::record::Sink;

@@ -1,0 +1,76 @@
+//! A sorted run, wherever it lies.
+
+use std::ops::Range;
+
+use anyhow::Result;
+
+use super::page::Page;
+use crate::table::{Key, Sorted};
+
+/// Words in byte order, each once.
+pub struct Run(Box<dyn Iterator<Item = Result<Part>> + Send>);
+
+impl Run {
+    /// The table must not be empty.
+    pub fn of_table(table: Sorted) -> Self {
+        Self(Box::new(std::iter::once(Ok(Part::Table(table)))))
+    }
+
+    pub fn next_part(&mut self) -> Result<Option<Part>> {
+        self.0.next().transpose()
+    }
+
+    pub fn of_pages(pages: impl Iterator<Item = Result<Page>> + Send + 'static) -> Self {
+        Self(Box::new(pages.map(|page| page.map(Part::Page))))
+    }
+}
+
+/// As much of a run as is in memory at once. Never empty.
+pub enum Part {
+    Table(Sorted),
+    Page(Page),
+}
+
+impl Part {
+    pub fn len(&self) -> usize {
+        match self {
+            Self::Table(table) => table.len(),
+            Self::Page(page) => page.len(),
+        }
+    }
+
+    pub fn word(&self, at: usize) -> &[u8] {
+        match self {
+            Self::Table(table) => table.word(at),
+            Self::Page(page) => page.entry(at).0,
+        }
+    }
+
+    pub fn append_to<'a>(&'a self, entries: &mut Vec<Entry<'a>>, range: Range<usize>) {
+        let entry = |key: Key, (word, count)| Entry {
+            order: key.order(),
+            word,
+            count,
+        };
+        match self {
+            Self::Table(table) => {
+                entries.extend(table.entries(range).map(|(key, e)| entry(key, e)))
+            }
+            Self::Page(page) => {
+                entries.extend(
+                    range
+                        .map(|at| page.entry(at))
+                        .map(|e| entry(Key::of(e.0), e)),
+                );
+            }
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Entry<'a> {
+    /// Of the word's first bytes, which nearly always decide.
+    pub order: u128,
+    pub word: &'a [u8],
+    pub count: u64,
+}

@@ -40,9 +40,9 @@ impl Budget {
         (memory / 2).max(8 << 20)
     }
 
-    /// Once the tables are gone.
+    /// Once the tables are gone. The rest is for what each thread's allocator holds on to.
     pub fn for_merging(self) -> usize {
-        (self.threads.saturating_mul(self.per_thread)).max(FOR_ANY_MERGE)
+        (self.threads.saturating_mul(self.per_thread) / 2).max(FOR_ANY_MERGE)
     }
 
     /// A mapper's thread, if rules turn its pieces into words.

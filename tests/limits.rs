@@ -188,6 +188,18 @@ fn thousands_of_runs_need_few_files_and_leave_none() {
 }
 
 #[test]
+fn many_threads_merge_many_runs_within_the_memory() {
+    let sandbox = Sandbox::new();
+    // In this order, all runs overlap.
+    let id = |n: u64| format!("{}\n", 10_000_000 + n * 7_654_321 % 20_000_000);
+    sandbox.write("ids", (0..20_000_000).map(id).collect::<String>());
+    assert!(peak_mib(&sandbox, "wc-local --memory 64M --threads 16 ids > out") < 64 + 32);
+    sandbox.succeeds(
+        "seq 10000000 29999999 | cmp - <(cut -f 1 out); test \"$(cut -f 2 out | uniq)\" = 1",
+    );
+}
+
+#[test]
 fn long_words_come_on_top_of_the_memory() {
     let sandbox = Sandbox::new();
     let line = |first: &str, count| format!("{first}{}\t{count}\n", "w".repeat(MIB));

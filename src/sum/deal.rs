@@ -5,10 +5,15 @@ use std::sync::Arc;
 
 use anyhow::Result;
 
-use super::run::{Part, Run};
+use super::run::{Entry, Part, Run};
 
 /// The usual number of entries in a range, which should stay in the L2 cache.
 const RANGE: usize = 8 << 10;
+
+const NARROWEST_WINDOW: usize = 32;
+
+/// What a thread's range can take for each of very many runs, with room to be sorted.
+pub const BYTES_PER_RUN: usize = NARROWEST_WINDOW * 2 * size_of::<Entry>();
 
 struct Cursor {
     part: Arc<Part>,
@@ -89,7 +94,7 @@ impl Dealer {
 
     /// The next range's number, and all entries up to some word: none when the runs have ended.
     pub fn deal(&mut self) -> Result<(usize, Slices)> {
-        let narrowest = (RANGE / self.cursors.len().max(1)).max(32);
+        let narrowest = (RANGE / self.cursors.len().max(1)).max(NARROWEST_WINDOW);
         self.window = self.window.max(narrowest);
         let mut ends = self.ends();
         let len: usize = ends

@@ -4,6 +4,7 @@ use std::sync::Mutex;
 
 use anyhow::Result;
 
+use super::deal::BYTES_PER_RUN;
 use super::disk::RunFile;
 use super::frequent::{self, Wanted};
 use super::merge::merge;
@@ -38,8 +39,8 @@ struct State {
 impl State {
     /// How many runs on disk can be merged in `memory`. Each has a page loaded, and perhaps its
     /// last one is still being worked on.
-    fn fan_in(&self, memory: usize) -> usize {
-        (memory / (2 * self.largest_page + 1)).max(2)
+    fn fan_in(&self, memory: usize, threads: usize) -> usize {
+        (memory / (2 * self.largest_page + threads * BYTES_PER_RUN)).max(2)
     }
 }
 
@@ -118,14 +119,14 @@ impl Runs {
         for table in threads::map(tables, threads, Table::into_sorted) {
             in_memory.push(Run::of_table(table?));
         }
-        let needs_their_room = state.on_disk.len() > state.fan_in(FOR_ANY_MERGE);
+        let needs_their_room = state.on_disk.len() > state.fan_in(FOR_ANY_MERGE, budget.threads);
         drop(state);
         if needs_their_room {
             self.spill_merged(std::mem::take(&mut in_memory), budget.threads)?;
         }
         loop {
             let mut state = lock(&self.state);
-            let fan_in = state.fan_in(budget.for_merging());
+            let fan_in = state.fan_in(budget.for_merging(), budget.threads);
             let mut earlier = std::mem::take(&mut state.on_disk);
             // Each pass writes a new file, so the space of the last pass is freed.
             state.idle_files.clear();

@@ -21,7 +21,8 @@ def main(kind: str, out_path: str, text_path: str = "") -> None:
     records = enumerate(texts(text_path, 1 if is_short else 100))
     if kind.endswith("parquet"):
         table = pa.Table.from_pylist([{"id": n, "text": text} for n, text in records])
-        pq.write_table(table, out_path, row_group_size=len(table) if is_short else 10_000)
+        group = len(table) if is_short else 10_000
+        pq.write_table(table, out_path, row_group_size=group)
         return
     with open(out_path, "w", encoding="utf-8", newline="") as out:
         if kind == "ids":

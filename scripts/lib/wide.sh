@@ -27,9 +27,7 @@ wide_storage() {
 
   mkdir many && split -n l/100000 -a 5 -d "$text" many/ && tar -cf many.tar many && zip -qr many.zip many
   label=many race "$scratch/many/" "${ours[@]}" clickhouse
-  race "$scratch/many.tar" "${ours[@]}" clickhouse
-  # ClickHouse does not finish this in minutes.
-  race "$scratch/many.zip" "${ours[@]}"
+  for kind in tar zip; do race "$scratch/many.$kind" "${ours[@]}" clickhouse; done
 
   rules=(--field text)
   for kind in short.jsonl csv short.parquet; do

@@ -29,8 +29,15 @@ impl<W: Write + Send> Sink for Csv<W> {
     fn add(&mut self, word: &[u8], count: u64) -> Result<()> {
         let header = std::mem::take(&mut self.header);
         let word = as_text(word);
-        // Looking past apostrophes keeps `=1` and `'=1` apart.
-        let bare = word.trim_start_matches('\'');
+        // A spreadsheet may drop control characters, as LibreOffice does with NUL, and then read
+        // what is left. Looking past apostrophes keeps `=1` and `'=1` apart.
+        let is_dropped = |c: char| c.is_control() && c != '\t';
+        let visible = if word.contains(is_dropped) {
+            word.replace(is_dropped, "").into()
+        } else {
+            word.clone()
+        };
+        let bare = visible.trim_start_matches('\'');
         let guard = if is_formula(bare) || is_reformatted(bare) {
             "'"
         } else {

@@ -37,6 +37,10 @@ pub struct CombineArgs {
 
 pub fn parse_memory(text: &str) -> Result<usize, &'static str> {
     match parse_size::Config::new().with_binary().parse_size(text) {
+        // Whoever writes `512` means MiB, and a count in 512 bytes would crawl.
+        Ok(bytes) if bytes < 1 << 20 && text.trim().ends_with(|c: char| c.is_ascii_digit()) => {
+            Err("a size below 1 MiB needs a unit, as in 512M")
+        }
         Ok(bytes @ 1..) => Ok(bytes.try_into().unwrap_or(usize::MAX)),
         _ => Err("expected a size such as 512M or 2G"),
     }

@@ -16,6 +16,7 @@ mod budget;
 pub mod cli;
 mod count;
 mod hadoop;
+mod identity;
 mod input;
 mod map;
 mod progress;

@@ -4,9 +4,11 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::Args;
+use clap::builder::{PathBufValueParser, TypedValueParser};
 
 use super::destination::Destination;
 use crate::budget::Budget;
+use crate::input::names_binary_file;
 use crate::record::Sink;
 use crate::report::Settings;
 use crate::sum::Runs;
@@ -14,9 +16,18 @@ use crate::sum::Runs;
 #[derive(Args)]
 #[command(next_help_heading = "Answer")]
 pub struct OutputArgs {
-    /// Write to FILE, which is replaced only by a complete result
-    #[arg(short, long, value_name = "FILE")]
+    /// Write to FILE, which is replaced only by a complete result; .csv, .json and .svg pick the format
+    #[arg(short, long, value_name = "FILE", value_parser = PathBufValueParser::new().try_map(text_file))]
     pub output: Option<PathBuf>,
+}
+
+fn text_file(path: PathBuf) -> Result<PathBuf, &'static str> {
+    if names_binary_file(&path.to_string_lossy()) {
+        return Err(
+            "that kind of file cannot be written; end the name in .tsv, .csv, .json or .svg",
+        );
+    }
+    Ok(path)
 }
 
 impl OutputArgs {

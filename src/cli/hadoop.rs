@@ -171,7 +171,11 @@ fn run(args: Args, arguments: &[OsString]) -> Result<()> {
         return Ok(());
     }
     let memory = (args.answer_memory.unwrap_or(DEFAULT_MEMORY), cores());
-    let answer = Answer::new(args.report.settings(b'\t'), memory, Destination::stdout());
+    let answer = Answer::new(
+        args.report.settings(b'\t', None),
+        memory,
+        Destination::stdout(),
+    );
     let runs = reduce::sum(
         &reduce::input(job.parts()?),
         Dialect::Exact(b'\t'),

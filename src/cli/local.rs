@@ -4,11 +4,11 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result};
 use clap::Parser;
 
 use super::answer::{Answer, OutputArgs};
-use super::destination::Destination;
+use super::destination::{Destination, protect_inputs};
 use super::report::ReportArgs;
 use super::text::TextArgs;
 use super::{start_progress, warnings};
@@ -64,14 +64,9 @@ impl Args {
         let files = stages.map(|path| (path, "--stages"));
         let mut outputs = Vec::from_iter(self.stages.clone());
         for (file, option) in files.chain(self.output.output.clone().map(|path| (path, "-o"))) {
-            let is_same = |path: &&PathBuf| {
-                file.is_file()
-                    && path.is_file()
-                    && same_file::is_same_file(path, &file).unwrap_or(false)
-            };
-            if let Some(input) = self.paths.iter().find(is_same) {
-                bail!("{}: {option} would overwrite this input", input.display());
-            }
+            let stdin = self.paths.is_empty().then_some(Path::new("-"));
+            let inputs = self.paths.iter().map(PathBuf::as_path).chain(stdin);
+            protect_inputs(&file, option, inputs.chain(self.text.words.lists()))?;
             outputs.push(file);
         }
         Ok(outputs)
@@ -82,7 +77,8 @@ fn run(args: Args) -> Result<()> {
     let (tokenizer, mut input) = (args.text.words.tokenizer()?, args.text.input.input()?);
     input.sources = Search::without(&args.outputs()?).find(&args.paths)?;
     let memory = args.text.memory.or_whole_machine();
-    let answer = Answer::new(args.report.settings(b'\t'), memory, args.output.open()?);
+    let settings = args.report.settings(b'\t', args.output.output.as_deref());
+    let answer = Answer::new(settings, memory, args.output.open()?);
     let progress = start_progress(None, &input.sources, true);
     input.watcher = progress.watcher();
 

@@ -1,13 +1,14 @@
 //! The command line of `wc-reduce`.
 
 use std::io;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Result, ensure};
 use clap::Parser;
 
 use super::answer::{Answer, OutputArgs};
+use super::destination::protect_inputs;
 use super::report::{Format, ReportArgs};
 use super::summing::{MemoryArgs, TASK_MEMORY};
 use super::{is_stdin, start_progress};
@@ -50,10 +51,10 @@ impl Args {
         const CURE: &str = "run wc-reduce on the job's output folder instead, or use wc-hadoop";
         let arguments = std::env::args_os().skip(1);
         let arguments: Vec<String> = arguments.map(|a| a.to_string_lossy().into()).collect();
+        let format = self.report.format(self.output.output.as_deref());
         let drops_words = self.report.top.is_some() || self.report.min_count.is_some();
         ensure!(
-            !(drops_words || self.report.format != Format::Tsv)
-                || !task.may_be_combiner(&arguments),
+            !(drops_words || format != Format::Tsv) || !task.may_be_combiner(&arguments),
             "--top, --min-count and --format would give wrong totals in a combiner; {CURE}"
         );
         ensure!(
@@ -61,7 +62,7 @@ impl Args {
             "--top would give a partial answer in one reducer of several; {CURE}"
         );
         ensure!(
-            self.report.format == Format::Tsv,
+            format == Format::Tsv,
             "--format cannot be used in a reducer, since Hadoop rewrites each line; {CURE}"
         );
         Ok(())
@@ -100,6 +101,12 @@ fn run(args: Args) -> Result<()> {
         .checking(hadoop::refuse_unfinished)
         .find(&args.paths)?;
     let reads_stdin = is_stdin(&sources);
+    // A named input may be the output, since that is how new counts are merged into stored ones.
+    if let Some(output) = &args.output.output
+        && sources.iter().any(Source::is_stdin)
+    {
+        protect_inputs(output, "-o", [Path::new("-")])?;
+    }
     // Named files have not been through the shuffle, even inside a task.
     let task = Task::current().filter(|_| reads_stdin);
     if let (Some(task), Some(adaptor)) = (task, task.and_then(Task::adaptor)) {
@@ -109,9 +116,10 @@ fn run(args: Args) -> Result<()> {
         args.check_fit_for(task)?;
     }
     let shuffle = task.map(Task::reduce_wire).transpose()?;
-    let settings = args
-        .report
-        .settings(shuffle.map_or(b'\t', |wire| wire.output));
+    let settings = args.report.settings(
+        shuffle.map_or(b'\t', |wire| wire.output),
+        args.output.output.as_deref(),
+    );
     let answer = Answer::new(
         settings,
         args.memory.or_whole_machine(),

@@ -1,5 +1,7 @@
 //! The options that turn totals into an answer.
 
+use std::path::Path;
+
 use clap::{Args, ValueEnum};
 
 use crate::report::{self, Drawing};
@@ -15,15 +17,14 @@ pub struct ReportArgs {
     #[arg(long, value_name = "N")]
     pub min_count: Option<u64>,
 
-    /// How to write the totals
-    #[arg(long, value_enum, default_value_t)]
-    pub format: Format,
+    /// How to write the totals [default: by the suffix of -o, or else tsv]
+    #[arg(long, value_enum)]
+    format: Option<Format>,
 }
 
-#[derive(Clone, Copy, Default, PartialEq, ValueEnum)]
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
 pub enum Format {
     /// word TAB count, which wc-reduce can read again
-    #[default]
     Tsv,
     /// An array of {"word", "count"} objects
     Json,
@@ -46,9 +47,21 @@ fn parse_top(text: &str) -> Result<usize, &'static str> {
 }
 
 impl ReportArgs {
+    /// Without `--format`, the suffix of the `output` file decides.
+    pub fn format(&self, output: Option<&Path>) -> Format {
+        let suffix = output.and_then(Path::extension).unwrap_or_default();
+        self.format
+            .unwrap_or(match suffix.to_ascii_lowercase().to_str() {
+                Some("csv") => Format::Csv,
+                Some("json") => Format::Json,
+                Some("svg") => Format::Svg,
+                _ => Format::Tsv,
+            })
+    }
+
     /// `separator` stands between word and count in `tsv`.
-    pub fn settings(&self, separator: u8) -> report::Settings {
-        let format = match self.format {
+    pub fn settings(&self, separator: u8, output: Option<&Path>) -> report::Settings {
+        let format = match self.format(output) {
             Format::Tsv => report::Format::Tsv { separator },
             Format::Json => report::Format::Json,
             Format::Csv => report::Format::Csv,

@@ -1,6 +1,6 @@
 //! The options that say what a word is.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use clap::{Args, ValueEnum, value_parser};
@@ -60,6 +60,12 @@ pub enum Split {
 }
 
 impl WordArgs {
+    /// The files that the options name.
+    pub fn lists(&self) -> impl Iterator<Item = &Path> {
+        let lists = [&self.stop_words, &self.skip, &self.dict];
+        lists.into_iter().flatten().map(PathBuf::as_path)
+    }
+
     pub fn tokenizer(&self) -> Result<Tokenizer> {
         if !self.dict.is_empty() && self.split != Split::Chinese {
             return Err(usage_error("--dict needs --split chinese"));

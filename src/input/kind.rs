@@ -131,6 +131,15 @@ pub fn unpacked_name(name: &str) -> String {
     }
 }
 
+/// Whether the name's suffix belongs to a format that is not text.
+pub fn names_binary_file(name: &str) -> bool {
+    match &*suffix(name) {
+        "html" | "xml" | "sh" | "pem" => false,
+        "jpeg" | "tiff" | "xlsm" | "arrow" | "avro" | "orc" | "feather" | "pkl" | "npy" => true,
+        other => infer::is_supported(other) || Kind::of_name(name) != Kind::Text,
+    }
+}
+
 pub fn no_text(what: &str) -> String {
     format!(
         "is not text ({what}); pick the text files with --include, convert it to text, \

@@ -33,7 +33,7 @@ pub use feed::Feed;
 pub use field::{Fields, Format, MOST_FIELDS};
 pub use find::{Search, is_hidden};
 pub use include::Include;
-pub use kind::{Kind, no_lines, no_text, unpacked_name};
+pub use kind::{Kind, names_binary_file, no_lines, no_text, unpacked_name};
 pub use source::{Content, Reader, Source};
 pub use stored::{Section, Stored};
 pub use watch::Watcher;

@@ -45,12 +45,10 @@ fn check_transcript(sandbox: &Sandbox, transcript: &str) -> usize {
         if command.split(' ').next().unwrap().ends_with("()") {
             functions += &format!("{command}\n");
         }
-        // Not a pipe, which a failed wc-map would write to.
-        let stdout = tempfile::NamedTempFile::new().unwrap();
-        let appending = fs::File::options().append(true).open(&stdout).unwrap();
-        let mut command_line = sandbox.command(&format!("{functions}{command}"));
-        let output = command_line.stdout(appending).output().unwrap();
-        let mut actual = fs::read(&stdout).unwrap();
+        let output = sandbox.run(&format!("{functions}{command}"));
+        // A transcript shows what a terminal would, and a failed wc-map writes no mark to one.
+        let lines = output.stdout.lines_with_terminator();
+        let mut actual = bstr::concat(lines.filter(|line| !line.starts_with(b"wc-map failed, so")));
         for line in output.stderr.lines_with_terminator() {
             actual.extend([b"2> ", line].concat());
         }

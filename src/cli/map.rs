@@ -1,12 +1,13 @@
 //! The command line of `wc-map`.
 
+use std::ffi::OsString;
 use std::io::{self, IsTerminal, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::{Result, anyhow};
+use bstr::ByteSlice;
 use clap::Parser;
-use same_file::Handle;
 
 use super::summing::TASK_MEMORY;
 use super::text::TextArgs;
@@ -15,6 +16,7 @@ use super::{start_progress, warnings};
 use crate::budget::Budget;
 use crate::hadoop::task::Adaptor;
 use crate::hadoop::{self, Task};
+use crate::identity::Identity;
 use crate::input::{Input, Search, Source, WINDOW_TOO_LARGE};
 use crate::map::{Mapper, Summary};
 use crate::record::{FAILURE_LINE, Sink, Writer};
@@ -50,18 +52,24 @@ pub fn main() -> ExitCode {
             std::env::args_os().map(|argument| hadoop::decode(argument.as_encoded_bytes()));
         return super::main(decoded, run);
     }
-    let file_size = || {
-        let metadata = Handle::stdout().ok()?.as_file().metadata().ok()?;
-        metadata.is_file().then_some(metadata.len())
-    };
-    let size_before = file_size();
     let status = super::main(wild::args_os(), run);
-    // A file that has not been written to may be one of the inputs.
-    let is_untouched = || size_before.is_some() && size_before == file_size();
-    if status != ExitCode::SUCCESS && !io::stdout().is_terminal() && !is_untouched() {
+    if status != ExitCode::SUCCESS && !io::stdout().is_terminal() && !writes_to_an_input() {
         let _ = writeln!(io::stdout(), "{FAILURE_LINE}");
     }
     status
+}
+
+/// The arguments may be what has failed, so each of them is taken for a path that might be read.
+fn writes_to_an_input() -> bool {
+    let Some(stdout) = Identity::of_stdout() else {
+        return false;
+    };
+    let names_stdout = |argument: OsString| {
+        let value = argument.as_encoded_bytes().split_once_str("=");
+        stdout.is_at(argument.as_ref())
+            || value.is_some_and(|(_, value)| stdout.is_at(&value.to_path_lossy()))
+    };
+    Identity::of_stdin().as_ref() == Some(&stdout) || wild::args_os().skip(1).any(names_stdout)
 }
 
 fn run(Args { paths, text }: Args) -> Result<()> {

@@ -7,32 +7,17 @@ use anyhow::Result;
 use crate::batch::Batch;
 use crate::budget::Budget;
 use crate::count::Counter;
-use crate::input::{Feed, Input, Notes};
+use crate::input::{Feed, Input, Item, Tally};
 use crate::record::Sink;
 use crate::sum::Runs;
 use crate::table::Table;
 use crate::threads::lock;
-use crate::words::{Scratch, Tokenizer, Undecoded};
+use crate::words::{Scratch, Tokenizer, note_undecoded};
 
-#[derive(Default)]
-pub struct Summary {
-    pub words: u64,
-    pub undecoded: Undecoded,
-    pub notes: Notes,
-}
-
-impl Summary {
-    fn of((threads, notes): (Vec<(u64, Undecoded)>, Notes)) -> Self {
-        let mut summary = Self {
-            notes,
-            ..Self::default()
-        };
-        for (words, undecoded) in threads {
-            summary.words += words;
-            summary.undecoded.add(undecoded);
-        }
-        summary
-    }
+/// Adds the number of words that each thread has counted to the tally.
+fn with_words((words, mut tally): (Vec<u64>, Tally)) -> Tally {
+    tally.count(Item::Words, words.iter().sum());
+    tally
 }
 
 pub struct Mapper<'a> {
@@ -42,11 +27,11 @@ pub struct Mapper<'a> {
 
 impl Mapper<'_> {
     /// Adds a 1 for each word, in the order of the text.
-    pub fn list(&self, sink: &mut dyn Sink) -> Result<Summary> {
+    pub fn list(&self, sink: &mut dyn Sink) -> Result<Tally> {
         let sink = Mutex::new(sink);
         let work = |feed: &Feed| {
             let (mut sink, mut scratch, mut words) = (lock(&sink), String::new(), 0);
-            let undecoded = self.for_each_batch(feed, |batch| {
+            self.for_each_batch(feed, |batch| {
                 let Some(rules) = self.tokenizer.later_rules() else {
                     words += batch.spans.len() as u64;
                     return sink.add_ones(batch);
@@ -58,11 +43,11 @@ impl Mapper<'_> {
                     })
                 })
             })?;
-            Ok((words, undecoded))
+            Ok(words)
         };
         self.input
             .read(self.tokenizer.cut(), 1, work)
-            .map(Summary::of)
+            .map(with_words)
     }
 
     /// Adds sums to `sink` whenever a table is full, in byte order if that `sorts_each`, and the
@@ -73,9 +58,9 @@ impl Mapper<'_> {
         sorts_each: bool,
         sink: &mut dyn Sink,
         input_ended: impl FnOnce(),
-    ) -> Result<Summary> {
+    ) -> Result<Tally> {
         let (runs, shared) = (Runs::default(), Mutex::new(sink));
-        let summary = self.count(budget, &runs, |full| {
+        let tally = self.count(budget, &runs, |full| {
             // Taken only once the table has been sorted.
             let mut sink = None;
             let add =
@@ -88,7 +73,7 @@ impl Mapper<'_> {
         })?;
         input_ended();
         runs.merge_into(budget, *lock(&shared))?;
-        Ok(summary)
+        Ok(tally)
     }
 
     /// Gives each thread a table. `spill` drains one that is full; the last go to `runs`.
@@ -97,31 +82,30 @@ impl Mapper<'_> {
         budget: Budget,
         runs: &Runs,
         spill: impl Fn(&mut Table) -> Result<()> + Sync,
-    ) -> Result<Summary> {
+    ) -> Result<Tally> {
         let work = |feed: &Feed| {
             let mut spill = &spill;
             let mut counter = Counter::new(self.tokenizer.later_rules(), budget, &mut spill)?;
-            let undecoded = self.for_each_batch(feed, |batch| counter.add(batch))?;
+            self.for_each_batch(feed, |batch| counter.add(batch))?;
             let (rest, words) = counter.finish()?;
             runs.keep(rest, Vec::new());
-            Ok((words, undecoded))
+            Ok(words)
         };
         self.input
             .read(self.tokenizer.cut(), budget.threads, work)
-            .map(Summary::of)
+            .map(with_words)
     }
 
     fn for_each_batch(
         &self,
         feed: &Feed,
         mut visit: impl FnMut(Batch) -> Result<()>,
-    ) -> Result<Undecoded> {
-        let (mut undecoded, mut scratch) = (Undecoded::default(), Scratch::default());
-        feed.for_each_block(|block| {
-            undecoded.add(Undecoded::find(self.tokenizer, block)?);
+    ) -> Result<()> {
+        let mut scratch = Scratch::default();
+        feed.for_each_block(|block, tally| {
+            note_undecoded(self.tokenizer, block, tally)?;
             self.tokenizer
                 .for_each_batch(block, &mut scratch, &mut visit)
-        })?;
-        Ok(undecoded)
+        })
     }
 }

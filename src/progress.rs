@@ -36,7 +36,7 @@ impl Progress {
     }
 
     pub fn bar(sources: &[Source]) -> Self {
-        let total: Option<u64> = sources.iter().map(|source| source.size).sum();
+        let total: Option<u64> = sources.iter().map(Source::stored_len).sum();
         let template = match total {
             Some(_) => "{wide_bar} {bytes} of {total_bytes}, {bytes_per_sec}, {eta} left",
             None => "{spinner} {bytes}, {bytes_per_sec}",

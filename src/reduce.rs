@@ -5,31 +5,30 @@ use std::sync::Mutex;
 use anyhow::Result;
 
 use crate::budget::Budget;
-use crate::input::{Feed, Fields, Format, Input, Source};
+use crate::input::{Feed, Format, Input, Options, Tally};
 use crate::record::{self, Dialect, Sink};
 use crate::sum::{Runs, Summer};
 use crate::threads::lock;
 
-/// Files of counts are unpacked and decoded as any others, but have no fields.
-pub fn input(sources: Vec<Source>) -> Input {
-    Input {
-        fields: Fields::new(Some(Format::Text), &[]),
-        is_plain: Some(record::starts_with_records),
-        ..Input::new(sources)
+/// Files of counts are decompressed and decoded as any others, but have no fields.
+pub fn options() -> Options {
+    Options {
+        format: Some(Format::Counts),
+        ..Options::default()
     }
 }
 
-/// Sums records in any order. The totals come from merging the result.
-pub fn sum(input: &Input, dialect: Dialect, budget: Budget) -> Result<Runs> {
+/// Sums records in any order. The totals come from merging the runs.
+pub fn sum(input: &Input, dialect: Dialect, budget: Budget) -> Result<(Runs, Tally)> {
     let runs = Runs::watched(input.watcher.clone());
-    input.read(record::CUT, budget.threads, |feed| {
+    let (_, tally) = input.read(record::CUT, budget.threads, |feed| {
         let mut summer = Summer::new(&runs, budget)?;
-        feed.for_each_block(|block| {
+        feed.for_each_block(|block, _| {
             record::read_block(block, dialect, |records| summer.add(records))
         })?;
         summer.finish()
     })?;
-    Ok(runs)
+    Ok((runs, tally))
 }
 
 /// Adds each record to `sink` as it comes.
@@ -37,7 +36,7 @@ pub fn stream(input: &Input, dialect: Dialect, sink: &mut dyn Sink) -> Result<()
     let sink = Mutex::new(sink);
     let work = |feed: &Feed| {
         let mut sink = lock(&sink);
-        feed.for_each_block(|block| {
+        feed.for_each_block(|block, _| {
             record::read_block(block, dialect, |records| {
                 records
                     .iter()

@@ -249,7 +249,7 @@ fn a_failed_task_shows_our_message_and_output_is_never_overwritten() {
         "hadoop fs -mkdir mixed taken; cp mixed p.bz2; hadoop fs -put mixed p.bz2 mixed; hadoop fs -put mixed taken/part-0
          cat mixed | zstd --long=30 | hadoop fs -put - long.zst",
     );
-    let message = "mixed/p.bz2: is not packed";
+    let message = "mixed/p.bz2: is not bzip2 data";
     sandbox.fails("wc-hadoop mixed failed-in-one", 1, message);
     let job = format!(
         "wc-hadoop {OWN_CONTAINERS} -D mapreduce.map.maxattempts=1 hdfs:///user/root/mixed failed-apart"

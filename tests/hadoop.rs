@@ -290,7 +290,7 @@ fn wc_hadoop_reports_words_and_undecoded_text() {
         "{log}"
     );
     assert!(
-        log.contains_str("1 piece(s) of text could not be decoded"),
+        log.contains_str("in:1: warning: not valid UTF-8; 1 piece(s) of text"),
         "{log}"
     );
 }

@@ -252,14 +252,14 @@ fn random_bytes_are_counted_or_refused() {
     let bytes: Vec<u8> = [b'a'].into_iter().chain(bytes).collect();
     sandbox.write("noise", &bytes);
     assert_same(
-        &sandbox.succeeds("wc-map noise | wc-reduce"),
+        &sandbox.succeeds("wc-map --from text noise | wc-reduce"),
         &naive_totals(&bytes),
         "noise",
     );
     for label in ["gb18030", "utf-16le", "shift_jis", "utf-8"] {
         let encoding = encoding_rs::Encoding::for_label(label.as_bytes()).unwrap();
         let text = encoding.decode(&bytes).0.replace('\u{feff}', "");
-        let counts = sandbox.succeeds(&format!("wc-local --encoding {label} noise"));
+        let counts = sandbox.succeeds(&format!("wc-local --from text --encoding {label} noise"));
         assert_same(&counts, &naive_totals(text.as_bytes()), label);
     }
     // Whatever the rules make of it, every format must stay well-formed.
@@ -270,7 +270,9 @@ fn random_bytes_are_counted_or_refused() {
         "--split chinese --encoding utf-16le --min-length 2",
         "--split unicode --encoding shift_jis",
     ] {
-        let each = sandbox.succeeds(&format!("wc-local {options} noise | tee counts"));
+        let each = sandbox.succeeds(&format!(
+            "wc-local --from text {options} noise | tee counts"
+        ));
         let json = sandbox.succeeds("wc-reduce --format json < counts");
         let rows: Vec<serde_json::Value> = serde_json::from_slice(&json).unwrap();
         assert_eq!(rows.len(), each.lines().count());
@@ -282,6 +284,7 @@ fn random_bytes_are_counted_or_refused() {
                 .contains(|c: char| c.is_control() && c != '\n')
         );
     }
+    sandbox.fails("wc-local noise", 1, "noise: is not text");
     sandbox.fails("wc-reduce noise", 1, "wc-reduce: noise:");
 }
 
@@ -407,5 +410,54 @@ fn a_decoder_keeps_to_its_memory() {
         &format!("{TASK} wc-map 96.xz"),
         1,
         "96.xz: its decoder needs more memory",
+    );
+}
+
+/// A zip of members that each hold the word `a`.
+fn zip_of(members: usize) -> Vec<u8> {
+    let mut zip = zip::ZipWriter::new(std::io::Cursor::new(Vec::new()));
+    let stored =
+        zip::write::SimpleFileOptions::default().compression_method(zip::CompressionMethod::Stored);
+    for number in 0..members {
+        zip.start_file(format!("folder/{number}.txt"), stored)
+            .unwrap();
+        zip.write_all(b"a\n").unwrap();
+    }
+    zip.finish().unwrap().into_inner()
+}
+
+#[test]
+fn threads_share_the_directory_of_a_zip() {
+    let sandbox = Sandbox::new();
+    sandbox.write("a.zip", zip_of(300_000));
+    let peak = peak_mib(&sandbox, "wc-local --threads 24 a.zip > out");
+    assert!(peak < 32 + 300_000 * 300 / MIB, "{peak} MiB");
+    assert_eq!(sandbox.succeeds("cat out"), "a\t300000\n");
+}
+
+#[test]
+fn a_zip_whose_number_of_members_has_wrapped_is_refused() {
+    let (sandbox, zip) = (Sandbox::new(), zip_of(70_000));
+    // Takes out the zip64 records, and leaves the number's lower 16 bits in the end record.
+    let (zip64, end) = (
+        zip.rfind(b"PK\x06\x06").unwrap(),
+        zip.rfind(b"PK\x05\x06").unwrap(),
+    );
+    let wrapped = (70_000u32 as u16).to_le_bytes();
+    sandbox.write(
+        "a.zip",
+        [
+            &zip[..zip64],
+            &zip[end..end + 8],
+            &wrapped,
+            &wrapped,
+            &zip[end + 12..],
+        ]
+        .concat(),
+    );
+    sandbox.fails(
+        "wc-local a.zip",
+        1,
+        "more members than its end record can state",
     );
 }

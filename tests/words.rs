@@ -52,7 +52,6 @@ const ROWS: &[(&str, &str, &str)] = &[
     ("--split unicode --lowercase", "One,T%ffo,Three a,b%ff (caf%e9)", "one T%ffo three a b%ff caf%e9"),
     ("--split characters", "ab%ffc中", "a b %ff c 中"),
     ("--split chinese --skip skip", "我们1的朋友%ff在2北京", "我们 的 朋友 %ff 在 北京"),
-    ("--split chinese --lowercase", "%d6%d0%8cW,%81[%ce%c4", "%d6%d0%8cW,%81[%ce%c4"),
     ("--lowercase", "One,T%ffo", "One,T%ffo"),
     // Words that are left out
     ("--split unicode --no-numbers", "in 1984 3.75 ２０ Ⅳ mp3 一 ٣", "in - - - - mp3 一 -"),

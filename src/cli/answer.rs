@@ -22,7 +22,7 @@ pub struct OutputArgs {
 }
 
 fn text_file(path: PathBuf) -> Result<PathBuf, &'static str> {
-    if names_binary_file(&path.to_string_lossy()) {
+    if names_binary_file(path.as_os_str().as_encoded_bytes()) {
         return Err(
             "that kind of file cannot be written; end the name in .tsv, .csv, .json or .svg",
         );

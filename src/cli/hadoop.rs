@@ -15,6 +15,7 @@ use super::summing::{DEFAULT_MEMORY, cores, parse_memory};
 use super::text::TextArgs;
 use super::{forward, say, usage_error, warnings};
 use crate::hadoop::job::{Client, Hadoop, Job, Request, Shipment, check_plain_path};
+use crate::input::{Input, Item, Search};
 use crate::record::Dialect;
 use crate::reduce;
 
@@ -125,20 +126,21 @@ fn run(args: Args, arguments: &[OsString]) -> Result<()> {
         "jobs cannot be submitted from Windows; use WSL, or a node of the cluster"
     );
     let mut shipment = Shipment::default();
-    let input = args.text.input.input()?;
+    let input = args.text.input_options()?;
     let matches = &Args::command().try_get_matches_from(arguments)?;
     let (mut request, inputs) = args.request(matches, &mut shipment)?;
     let hadoop = Hadoop::find()?;
     request.adaptor = shipment.add_adaptor(&hadoop)?;
     let (client, output) = (Client::start(&hadoop, &request)?, request.output.clone());
-    let job = Job::prepare(&client, request, inputs, say)?;
+    let mut search = Search::new(&input).without_lists(args.text.words.lists());
+    let job = Job::prepare(&client, request, inputs, (&mut search, &input), say)?;
     let answer_options = forward::given::<ReportArgs>(matches);
 
     if args.dry_run {
         let options = answer_options
             .iter()
             .map(|option| option.spell().display().to_string());
-        let command = job.command(&hadoop, options.collect())?;
+        let command = job.command(&hadoop, &mut shipment, options.collect())?;
         Destination::stdout().fill(|out| Ok(writeln!(out, "{command}")?))?;
         if let Some(folder) = shipment.keep() {
             say(&format!(
@@ -149,16 +151,17 @@ fn run(args: Args, arguments: &[OsString]) -> Result<()> {
         return Ok(());
     }
 
-    job.run()?;
+    let mut tally = search.tally;
+    tally.add(job.run(&mut shipment)?);
     match job.counters(super::map::PROGRAM) {
         Some(counters) => {
-            let count = |name: &str| counters.get(name).copied().unwrap_or(0);
-            warnings::check_picked(&input, count(warnings::PICKED) > 0)
+            tally.add(counters);
+            warnings::check_something_was_read(&input, &tally)
                 .or_else(|error| job.discard().and(Err(error)))?;
-            warnings::say_counted(count);
+            warnings::say_all(&tally);
             say(&format!(
                 "counted {} words; the result is in {output}",
-                count(warnings::WORDS)
+                tally.get(Item::Words)
             ));
         }
         None => say(&format!(
@@ -176,8 +179,8 @@ fn run(args: Args, arguments: &[OsString]) -> Result<()> {
         memory,
         Destination::stdout(),
     );
-    let runs = reduce::sum(
-        &reduce::input(job.parts()?),
+    let (runs, _) = reduce::sum(
+        &Input::new(job.parts(&reduce::options())?, reduce::options()),
         Dialect::Exact(b'\t'),
         answer.budget,
     )?;

@@ -5,7 +5,7 @@ use clap::{Args, ValueEnum};
 use encoding_rs::Encoding;
 
 use super::usage_error;
-use crate::input::{Fields, Format, Include, Input, MOST_FIELDS};
+use crate::input::{Fields, Format, Include, MOST_FIELDS, Options, Pattern};
 
 #[derive(Args)]
 #[command(next_help_heading = "Input")]
@@ -19,8 +19,8 @@ pub struct InputArgs {
     from: Option<From>,
 
     /// In folders and archives, read only the files whose names match GLOB
-    #[arg(long, value_name = "GLOB", value_parser = Include::new)]
-    include: Vec<Include>,
+    #[arg(long, value_name = "GLOB", value_parser = Pattern::new)]
+    include: Vec<Pattern>,
 
     /// Decode text that has no BOM: gbk, gb18030, big5, shift_jis, windows-1252, ...
     #[arg(long, value_name = "LABEL", value_parser = parse_encoding)]
@@ -58,8 +58,7 @@ fn parse_encoding(label: &str) -> Result<&'static Encoding, &'static str> {
 }
 
 impl InputArgs {
-    /// With no sources yet.
-    pub fn input(&self) -> Result<Input> {
+    pub fn options(&self) -> Result<Options> {
         if self.from == Some(From::Text) && !self.field.is_empty() {
             return Err(usage_error(
                 "plain text has no fields: leave out --field or --from text",
@@ -72,16 +71,17 @@ impl InputArgs {
         }
         let format = self.from.map(|from| match from {
             From::Text => Format::Text,
-            From::Jsonl => Format::JsonLines,
+            From::Jsonl => Format::Json,
             From::Csv => Format::Csv,
             From::Tsv => Format::Tsv,
             From::Parquet => Format::Parquet,
         });
-        Ok(Input {
-            include: self.include.clone(),
-            fields: Fields::new(format, &self.field),
+        Ok(Options {
+            format,
+            fields: Fields::new(&self.field),
+            include: Include(self.include.clone().into()),
             encoding: self.encoding,
-            ..Input::new(Vec::new())
+            ..Options::default()
         })
     }
 }

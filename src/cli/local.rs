@@ -13,8 +13,8 @@ use super::report::ReportArgs;
 use super::text::TextArgs;
 use super::{start_progress, warnings};
 use crate::budget::Budget;
-use crate::input::Search;
-use crate::map::{Mapper, Summary};
+use crate::input::{Input, Search, Tally};
+use crate::map::Mapper;
 use crate::record::{Dialect, Sink, Writer};
 use crate::reduce;
 use crate::sum::Runs;
@@ -74,8 +74,12 @@ impl Args {
 }
 
 fn run(args: Args) -> Result<()> {
-    let (tokenizer, mut input) = (args.text.words.tokenizer()?, args.text.input.input()?);
-    input.sources = Search::without(&args.outputs()?).find(&args.paths)?;
+    let (tokenizer, options) = (args.text.words.tokenizer()?, args.text.input_options()?);
+    let search = Search::new(&options).without_outputs(&args.outputs()?);
+    let (sources, mut tally) = search
+        .without_lists(args.text.words.lists())
+        .sources(&args.paths)?;
+    let mut input = Input::new(sources, options);
     let memory = args.text.memory.or_whole_machine();
     let settings = args.report.settings(b'\t', args.output.output.as_deref());
     let answer = Answer::new(settings, memory, args.output.open()?);
@@ -86,7 +90,7 @@ fn run(args: Args) -> Result<()> {
         input: &input,
         tokenizer: &tokenizer,
     };
-    let (summary, runs) = match &args.stages {
+    let (read, runs) = match &args.stages {
         Some(folder) => count_in_stages(&mapper, folder, answer.budget)?,
         None => {
             let runs = Runs::default();
@@ -97,26 +101,29 @@ fn run(args: Args) -> Result<()> {
         }
     };
     progress.finish();
-    warnings::check_picked(&input, summary.notes.has_picked)?;
-    warnings::say_all(&summary);
+    tally.add(read);
+    warnings::check_something_was_read(&input.options, &tally)?;
+    warnings::say_all(&tally);
     answer.write_merged(runs)
 }
 
 /// Each stage reads the file of the one before.
-fn count_in_stages(mapper: &Mapper, folder: &Path, budget: Budget) -> Result<(Summary, Runs)> {
+fn count_in_stages(mapper: &Mapper, folder: &Path, budget: Budget) -> Result<(Tally, Runs)> {
     fs::create_dir_all(folder).with_context(|| folder.display().to_string())?;
     let [map, later @ ..] = STAGES.map(|name| folder.join(name));
-    let summary = write_stage(&map, |writer| mapper.list(writer))?;
+    let tally = write_stage(&map, |writer| mapper.list(writer))?;
     let sum = |stage: &PathBuf| {
-        let sources = Search::without(&[]).find(std::slice::from_ref(stage))?;
-        reduce::sum(&reduce::input(sources), Dialect::Exact(b'\t'), budget)
+        let options = reduce::options();
+        let (sources, _) = Search::new(&options).sources(std::slice::from_ref(stage))?;
+        reduce::sum(&Input::new(sources, options), Dialect::Exact(b'\t'), budget)
+            .map(|(runs, _)| runs)
     };
     let mut runs = sum(&map)?;
     for stage in &later {
         write_stage(stage, |writer| runs.merge_into(budget, writer))?;
         runs = sum(stage)?;
     }
-    Ok((summary, runs))
+    Ok((tally, runs))
 }
 
 fn write_stage<T>(path: &Path, add: impl FnOnce(&mut dyn Sink) -> Result<T>) -> Result<T> {

@@ -17,8 +17,8 @@ use crate::budget::Budget;
 use crate::hadoop::task::Adaptor;
 use crate::hadoop::{self, Task};
 use crate::identity::Identity;
-use crate::input::{Input, Search, Source, WINDOW_TOO_LARGE};
-use crate::map::{Mapper, Summary};
+use crate::input::{Input, ReadError, Search, Tally};
+use crate::map::Mapper;
 use crate::record::{FAILURE_LINE, Sink, Writer};
 
 pub(super) const PROGRAM: &str = "wc-map";
@@ -48,8 +48,8 @@ pub struct Args {
 /// A pipe's status is that of its last program, so a failure has to reach `wc-reduce` in the data.
 pub fn main() -> ExitCode {
     if Task::current().is_some_and(Task::has_adaptor) {
-        let decoded =
-            std::env::args_os().map(|argument| hadoop::decode(argument.as_encoded_bytes()));
+        let decoded = std::env::args_os()
+            .map(|argument| hadoop::percent_decoded(argument.as_encoded_bytes()));
         return super::main(decoded, run);
     }
     let status = super::main(wild::args_os(), run);
@@ -75,7 +75,7 @@ fn writes_to_an_input() -> bool {
 fn run(Args { paths, text }: Args) -> Result<()> {
     let task = Task::current();
     let adaptor = task.and_then(Task::adaptor);
-    let (tokenizer, mut input) = (text.words.tokenizer()?, text.input.input()?);
+    let (tokenizer, options) = (text.words.tokenizer()?, text.input_options()?);
     let in_container = if text.words.split == Split::Chinese {
         TASK_MEMORY_FOR_CHINESE
     } else {
@@ -95,15 +95,24 @@ fn run(Args { paths, text }: Args) -> Result<()> {
         )),
         (None, None) => Box::new(Writer::new(io::stdout(), b'\t')),
     };
-    input.sources = match adaptor.as_ref().map(Adaptor::split).transpose()?.flatten() {
-        Some(split) => split,
-        None => find_sources(
-            &paths,
-            task,
-            &input,
-            words_hold_tabs || tokenizer.skip.is_some(),
-        )?,
+    let (sources, mut tally) = match adaptor.as_ref().map(Adaptor::split).transpose()?.flatten() {
+        Some(split) => (split, Tally::default()),
+        None => {
+            let search = Search::new(&options).without_lists(text.words.lists());
+            let (mut sources, tally) = search.sources(&paths)?;
+            // In a task, stdin is the lines that Hadoop has made of a file.
+            if let (Some(task), Some(stdin)) =
+                (task, sources.iter_mut().find(|source| source.is_stdin()))
+            {
+                *stdin = task.lines(
+                    task.framing(words_hold_tabs || tokenizer.skip.is_some())?,
+                    &options,
+                );
+            }
+            (sources, tally)
+        }
     };
+    let mut input = Input::new(sources, options);
     if task.is_some_and(|task| !task.is_alone()) {
         input.window = input.window.min(Budget::for_window(
             text.memory.memory.unwrap_or(TASK_MEMORY),
@@ -117,55 +126,30 @@ fn run(Args { paths, text }: Args) -> Result<()> {
         input: &input,
         tokenizer: &tokenizer,
     };
-    let summary = match budget {
+    let read = match budget {
         None => mapper.list(&mut *sink),
         // Several sorted runs are the worst case of Hadoop's quicksort, but the best of our reducer.
         Some(budget) => mapper.combine(budget, adaptor.is_some(), &mut *sink, || progress.clear()),
     };
-    let summary = summary.map_err(|error| match format!("{error:#}") {
-        cause if task.is_some() && cause.contains(WINDOW_TOO_LARGE) => anyhow!(
-            "{cause}; raise --memory to twice its window, and -D mapreduce.map.memory.mb by both"
-        ),
+    tally.add(read.map_err(|error| match ReadError::behind(&error) {
+        Some(ReadError::WindowTooLarge { .. }) if task.is_some() => {
+            anyhow!("{error:#}; raise --memory to twice its window, and -D mapreduce.map.memory.mb by both")
+        }
         _ => error,
-    })?;
+    })?);
+    if let Some(adaptor) = &adaptor {
+        adaptor.leave_examples(&tally)?;
+    }
     sink.finish()?;
     progress.finish();
-    match task {
-        Some(task) => report_to(task, &summary, &input, progress.bytes()),
-        None => {
-            warnings::check_picked(&input, summary.notes.has_picked)?;
-            warnings::say_all(&summary);
-        }
+    if task.is_none() {
+        warnings::check_something_was_read(&input.options, &tally)?;
+    }
+    if adaptor.is_none() {
+        warnings::say_all(&tally);
+    }
+    if let Some(task) = task {
+        task.reporter(PROGRAM).count_all(&tally, progress.bytes());
     }
     Ok(())
-}
-
-/// In a task, stdin is the lines that Hadoop has made of a file.
-fn find_sources(
-    paths: &[PathBuf],
-    task: Option<Task>,
-    input: &Input,
-    needs_exact_lines: bool,
-) -> Result<Vec<Source>> {
-    let mut sources = Search::without(&[]).find(paths)?;
-    if let (Some(task), Some(stdin)) = (task, sources.iter_mut().find(|source| source.is_stdin())) {
-        *stdin = task.lines(
-            task.framing(input.encoding, needs_exact_lines)?,
-            &input.fields,
-        )?;
-    }
-    Ok(sources)
-}
-
-fn report_to(task: Task, summary: &Summary, input: &Input, bytes: u64) {
-    if !task.has_adaptor() {
-        warnings::say_all(summary);
-    }
-    let reporter = task.reporter(PROGRAM);
-    reporter.count(warnings::WORDS, summary.words);
-    reporter.count("Bytes", bytes);
-    warnings::counters(summary).for_each(|(name, count)| reporter.count(name, count));
-    if summary.notes.has_picked && !input.include.is_empty() {
-        reporter.count(warnings::PICKED, 1);
-    }
 }

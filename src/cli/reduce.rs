@@ -11,10 +11,10 @@ use super::answer::{Answer, OutputArgs};
 use super::destination::protect_inputs;
 use super::report::{Format, ReportArgs};
 use super::summing::{MemoryArgs, TASK_MEMORY};
-use super::{is_stdin, start_progress};
+use super::{is_stdin, start_progress, warnings};
 use crate::budget::Budget;
+use crate::hadoop::Task;
 use crate::hadoop::task::Adaptor;
-use crate::hadoop::{self, Task};
 use crate::input::{Content, Input, Search, Source};
 use crate::record::{Dialect, Sink};
 use crate::reduce;
@@ -75,8 +75,11 @@ pub fn main() -> ExitCode {
 
 /// What Hadoop writes to a reducer is never packed or in another encoding.
 fn shuffled() -> Source {
-    Source::new(Source::STDIN.into(), None, || {
-        Ok(Content::Lines(Box::new(io::stdin())))
+    Source::new(Source::STDIN, None, || {
+        Ok(Content::Lines {
+            lines: Box::new(io::stdin()),
+            is_start: false,
+        })
     })
 }
 
@@ -87,19 +90,20 @@ fn sum_blocks(args: &Args, task: Task, adaptor: &Adaptor) -> Result<()> {
     let progress = start_progress(Some(task), &[], false);
     let input = Input {
         watcher: progress.watcher(),
-        ..reduce::input(vec![shuffled()])
+        ..Input::new(vec![shuffled()], reduce::options())
     };
     let mut part_file = adaptor.part_file();
-    reduce::sum(&input, Dialect::Exact(b'\t'), budget)?.merge_into(budget, &mut part_file)?;
+    reduce::sum(&input, Dialect::Exact(b'\t'), budget)?
+        .0
+        .merge_into(budget, &mut part_file)?;
     progress.finish();
     part_file.finish()
 }
 
 fn run(args: Args) -> Result<()> {
-    let search = Search::without(args.output.output.as_slice());
-    let mut sources = search
-        .checking(hadoop::refuse_unfinished)
-        .find(&args.paths)?;
+    let options = reduce::options();
+    let search = Search::new(&options).without_outputs(args.output.output.as_slice());
+    let (mut sources, mut tally) = search.sources(&args.paths)?;
     let reads_stdin = is_stdin(&sources);
     // A named input may be the output, since that is how new counts are merged into stored ones.
     if let Some(output) = &args.output.output
@@ -136,7 +140,7 @@ fn run(args: Args) -> Result<()> {
         // Dropping one would move its word out of the order that a combiner has to keep.
         keeps_boms: task.is_some(),
         watcher: progress.watcher(),
-        ..reduce::input(sources)
+        ..Input::new(sources, options)
     };
     if let Some(wire) = shuffle {
         answer.write(|report| {
@@ -145,8 +149,11 @@ fn run(args: Args) -> Result<()> {
             totals.finish()
         })?;
     } else {
-        let runs = reduce::sum(&input, Dialect::Edited, answer.budget)?;
+        let (runs, read) = reduce::sum(&input, Dialect::Edited, answer.budget)?;
         progress.clear();
+        tally.add(read);
+        warnings::check_something_was_read(&input.options, &tally)?;
+        warnings::say_all(&tally);
         answer.write_merged(runs)?;
     }
     progress.finish();

@@ -1,10 +1,12 @@
 //! The options of every program that counts text.
 
+use anyhow::Result;
 use clap::Args;
 
 use super::input::InputArgs;
 use super::summing::{CombineArgs, MemoryArgs};
-use super::words::WordArgs;
+use super::words::{Split, WordArgs};
+use crate::input::Options;
 
 #[derive(Args)]
 pub struct TextArgs {
@@ -19,4 +21,15 @@ pub struct TextArgs {
 
     #[command(flatten)]
     pub memory: MemoryArgs,
+}
+
+impl TextArgs {
+    /// How to read the input, which also depends on what the words need.
+    pub fn input_options(&self) -> Result<Options> {
+        Ok(Options {
+            needs_characters: !matches!(self.words.split, Split::Whitespace | Split::Space),
+            deletes_patterns: !self.words.skip.is_empty(),
+            ..self.input.options()?
+        })
+    }
 }

@@ -1,113 +1,99 @@
-//! What a run that succeeded has to say about its input.
+//! What a run has to say about its input once it has read all of it, on one machine or as a job.
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 
 use super::say;
-use crate::input::Input;
-use crate::map::Summary;
+use crate::input::{Item, Options, Tally};
 
-pub fn check_picked(input: &Input, has_picked: bool) -> Result<()> {
+/// Fails if nothing was read although there was something, since an empty result would then mislead.
+pub fn check_something_was_read(options: &Options, tally: &Tally) -> Result<()> {
+    let closed = warning(Item::Closed, tally).map(|closed| format!(" ({closed})"));
     ensure!(
-        has_picked || input.include.is_empty(),
-        "--include matches no file; it takes a pattern for names, in quotes, such as '*.txt'"
+        options.include.is_empty() || tally.get(Item::Matched) > 0,
+        "--include matches no file; it takes a pattern for names, in quotes, such as '*.txt'{}",
+        closed.unwrap_or_default()
     );
+    if tally.get(Item::Files) > 0 {
+        return Ok(());
+    }
+    for (item, reason) in [
+        (
+            Item::Hidden,
+            "is hidden, as are all names that start with _ or a dot; name it, or add --include '_*' or '.*'",
+        ),
+        (Item::OwnLists, "is one of this run's word lists"),
+        (Item::Links, "is a link in an archive"),
+        (Item::Devices, "is not a regular file; to read it, name it"),
+    ] {
+        if tally.get(item) > 0 {
+            let first = tally
+                .example(item)
+                .map_or("one".into(), |first| first.location.to_string());
+            bail!("no file was read: {first} {reason}");
+        }
+    }
     Ok(())
 }
 
-pub fn say_all(summary: &Summary) {
-    warnings(summary).iter().for_each(|warning| say(warning));
+pub fn say_all(tally: &Tally) {
+    let warnings = Item::ALL.iter().filter_map(|&item| warning(item, tally));
+    warnings.for_each(|warning| say(&warning));
 }
 
-fn warnings(
-    Summary {
-        undecoded, notes, ..
-    }: &Summary,
-) -> Vec<String> {
-    let mut lines = Vec::new();
-    if notes.stdin_is_json {
-        lines.push(
-            "warning: stdin looks like JSON Lines, and is counted as plain text; \
-             name the field to count with --field, or add --from text"
-                .into(),
-        );
-    }
-    if let lacking @ 1.. = notes.records_without_field {
-        lines.push(format!(
-            "warning: a field is missing or null in {lacking} record(s)"
-        ));
-    }
-    if notes.links > 0 {
-        lines.push(format!(
-            "warning: {} link(s) in archives were not followed",
-            notes.links
-        ));
-    }
-    if let Some(place) = &notes.first_nul {
-        lines.push(format!(
-            "{place}: warning: a NUL is counted as part of a word; the likely cause is UTF-16 \
-             without a BOM, which --encoding utf-16le or utf-16be reads, or UTF-32, which iconv converts"
-        ));
-    }
-    if let Some(place) = &undecoded.first {
-        let (encoding, treatment) = match place.origin.encoding {
-            None if undecoded.has_surrogates => (
-                "UTF-8",
-                "counted with U+FFFD for a lone surrogate, or as raw bytes",
-            ),
-            None => ("UTF-8", "counted as raw bytes"),
-            Some(encoding) => (encoding.name(), "counted with U+FFFD for the bad bytes"),
-        };
-        let pieces = undecoded.pieces;
-        lines.push(format!(
-            "{place}: warning: not valid {encoding}; {pieces} piece(s) of text in all {treatment}; \
-             if it is in another encoding, name that with --encoding"
-        ));
-    }
-    lines
-}
-
-pub const WORDS: &str = "Words";
-pub const PICKED: &str = "Tasks with a file for --include";
-
-/// A job's counter, and the warning that it stands for.
-struct Counter(&'static str, fn(&Summary) -> u64, &'static str);
-
-const COUNTERS: [Counter; 4] = [
-    Counter(
-        "Undecoded pieces",
-        |summary| summary.undecoded.pieces,
-        "piece(s) of text could not be decoded; name the text's encoding with --encoding",
-    ),
-    Counter(
-        "Records without the field",
-        |summary| summary.notes.records_without_field,
-        "record(s) lack a field, or hold null in it",
-    ),
-    Counter(
-        "Links in archives",
-        |summary| summary.notes.links,
-        "link(s) in archives were not followed",
-    ),
-    Counter(
-        "Tasks that met a NUL",
-        |summary| summary.notes.first_nul.is_some().into(),
-        "task(s) counted a NUL as part of a word; the likely cause is UTF-16 without a BOM, \
-         which --encoding utf-16le or utf-16be reads, or UTF-32, which iconv converts",
-    ),
-];
-
-/// The counters that are above zero.
-pub fn counters(summary: &Summary) -> impl Iterator<Item = (&'static str, u64)> {
-    let counts = COUNTERS
-        .iter()
-        .map(|Counter(name, count, _)| (*name, count(summary)));
-    counts.filter(|&(_, count)| count > 0)
-}
-
-pub fn say_counted(count: impl Fn(&str) -> u64) {
-    for Counter(name, _, warning) in COUNTERS {
-        if let count @ 1.. = count(name) {
-            say(&format!("warning: {count} {warning}"));
+fn warning(item: Item, tally: &Tally) -> Option<String> {
+    let count = tally.get(item);
+    let example = tally.example(item);
+    let detail = example.map_or("", |example| &example.detail);
+    let others = if count > 1 {
+        format!(" (one of {count} such files)")
+    } else {
+        String::new()
+    };
+    let text = match item {
+        _ if count == 0 => return None,
+        Item::Words | Item::Files | Item::RecordFiles | Item::Matched | Item::Hidden => {
+            return None;
         }
-    }
+        Item::TextFiles if tally.get(Item::RecordFiles) == 0 || tally.get(Item::Ambiguous) > 0 => {
+            return None;
+        }
+        Item::TextFiles => format!(
+            "counted as plain text among files of records{others}; to leave it out, pick the others with --include",
+        ),
+        Item::Ambiguous => format!(
+            "counted as plain text{others}, though it {detail}; if plain text is meant, add --from text"
+        ),
+        Item::Mislabelled => {
+            format!("decoded by --encoding, though it is valid UTF-8{others}; leave the option out")
+        }
+        Item::Underscored => format!(
+            "passed over as hidden; {count} name(s) in all start with _; to read them, add --include '_*' --include '*'"
+        ),
+        Item::OwnLists => format!("not counted, since it is one of this run's word lists{others}"),
+        Item::Closed => format!(
+            "--include cannot look inside it: {detail}{others}; if it holds files to count, extract it first"
+        ),
+        Item::Links => format!("{count} link(s) in archives were not followed"),
+        Item::Devices => {
+            format!("passed over, since it is not a regular file{others}; to read it, name it")
+        }
+        Item::LackingField => format!("a field is missing or null in {count} record(s)"),
+        Item::Nuls => {
+            "a NUL is counted as part of a word; the likely cause is UTF-16 without a BOM, \
+             which --encoding utf-16le or utf-16be reads, or UTF-32, which iconv converts"
+                .into()
+        }
+        Item::Undecoded => {
+            let (problem, treatment) = detail
+                .split_once(';')
+                .unwrap_or(("not valid text", " could not be decoded"));
+            format!(
+                "{problem}; {count} piece(s) of text in all{treatment}; if it is in another encoding, name that with --encoding"
+            )
+        }
+    };
+    Some(match example {
+        Some(example) => format!("{}: warning: {text}", example.location),
+        None => format!("warning: {text}"),
+    })
 }

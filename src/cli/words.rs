@@ -37,7 +37,7 @@ pub struct WordArgs {
 
     /// Before splitting, delete the matches of the regular expressions in FILE, one a line
     #[arg(long, value_name = "FILE", allow_hyphen_values = true)]
-    skip: Vec<PathBuf>,
+    pub skip: Vec<PathBuf>,
 
     /// Add the words in FILE, in jieba's format, to the Chinese dictionary
     #[arg(long, value_name = "FILE", allow_hyphen_values = true)]

@@ -1,94 +1,36 @@
-//! A stretch of text that one thread works on, and where it came from.
+//! A stretch of text that one thread works on.
 
-use std::fmt;
-use std::io::{BufRead, BufReader};
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
-use encoding_rs::Encoding;
 
-use super::field::Records;
-use super::stored::{Section, Stored};
+use super::origin::{Location, Origin, line_feeds};
 use crate::batch::PADDING;
 
-/// Small enough to stay in the L2 cache beside the hot part of the table.
+/// A block of this size stays in the L2 cache beside the hot part of the table.
 pub const BLOCK_SIZE: usize = 128 << 10;
-
-/// A message does not wait for more of a file than this to be read again for its line number.
-const FURTHEST_RECOUNT: u64 = 1 << 30;
-
-/// A file, or the share of it that one thread reads.
-#[derive(Clone, Default)]
-pub struct Origin {
-    pub name: String,
-    /// Its place in the order of all input.
-    pub(super) rank: (usize, u64),
-    /// The file and the share's offset in it, if that is not 0.
-    pub(super) skipped: Option<(Arc<dyn Stored>, u64)>,
-    /// Lines before the first block.
-    pub(super) header_lines: u64,
-    /// Of the decoder that the text came through.
-    pub encoding: Option<&'static Encoding>,
-    /// Set if the blocks are not yet the text.
-    pub(super) records: Option<Records>,
-}
-
-/// A line of the input, for a message.
-#[derive(Clone)]
-pub struct Place {
-    pub origin: Arc<Origin>,
-    pub(super) line: u64,
-}
-
-impl Place {
-    /// The earlier of two.
-    pub fn first(one: Option<Self>, other: Option<Self>) -> Option<Self> {
-        let places = one.into_iter().chain(other);
-        places.min_by_key(|place| (place.origin.rank, place.line))
-    }
-}
-
-impl fmt::Display for Place {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let (name, line) = (&self.origin.name, self.line);
-        let Some((stored, start)) = &self.origin.skipped else {
-            return write!(f, "{name}:{line}");
-        };
-        match (*start <= FURTHEST_RECOUNT).then(|| count_lines(Section::new(stored, 0..*start))) {
-            Some(Ok(before)) => write!(f, "{name}:{}", before + line),
-            _ => write!(f, "{name} from byte {start}:{line}"),
-        }
-    }
-}
-
-fn count_lines(section: Section) -> std::io::Result<u64> {
-    let (mut reader, mut lines) = (BufReader::with_capacity(BLOCK_SIZE, section), 0);
-    while let text @ [_, ..] = reader.fill_buf()? {
-        let len = text.len();
-        lines += line_ends(text);
-        reader.consume(len);
-    }
-    Ok(lines)
-}
-
-pub(super) fn line_ends(text: &[u8]) -> u64 {
-    memchr::memchr_iter(b'\n', text).count() as u64
-}
 
 #[derive(Default)]
 pub struct Block {
-    /// At least `start + len + PADDING` long.
+    /// The text lies at `start`, and at least [`PADDING`] bytes follow it.
     pub(super) buffer: Vec<u8>,
     pub(super) start: usize,
     pub(super) len: usize,
     pub origin: Arc<Origin>,
     pub(super) first_line: u64,
-    /// Whether it ends inside a line. If so, the same thread gets the next block.
+    /// Whether what follows depends on this block. If so, the same thread gets the next one.
     pub is_unfinished: bool,
-    /// For text out of fields: where each record's text starts, and the record's line.
-    pub(super) records: Vec<(usize, u64)>,
+    /// The records that the text was taken from, in order. Plain text has none.
+    pub(super) records: Vec<Record>,
     /// Whether U+FFFD stands for escapes that name no character.
     pub had_surrogates: bool,
+}
+
+/// A record is one document. Its text reaches to the start of the next, and lies in one block.
+pub(super) struct Record {
+    pub start: usize,
+    /// The line or row that the record starts in.
+    pub line: u64,
 }
 
 impl Block {
@@ -96,24 +38,17 @@ impl Block {
         &self.buffer[self.start..][..self.len]
     }
 
-    pub(super) fn text_mut(&mut self) -> &mut [u8] {
-        &mut self.buffer[self.start..][..self.len]
-    }
-
     pub fn padded(&self) -> &[u8] {
         &self.buffer[self.start..][..self.len + PADDING]
     }
 
-    /// The line that holds the byte at `offset`.
-    pub fn place(&self, offset: usize) -> Place {
-        let record = self.records.iter().rfind(|&&(start, _)| start <= offset);
-        let by_counting = || self.first_line + line_ends(&self.text()[..offset]);
-        self.place_of_line(record.map_or_else(by_counting, |&(_, line)| line))
-    }
-
-    pub(super) fn place_of_line(&self, line: u64) -> Place {
-        let origin = self.origin.clone();
-        Place { origin, line }
+    /// The line or record that holds the byte at `offset`.
+    pub fn location(&self, offset: usize) -> Location {
+        let line = match self.records.iter().rfind(|record| record.start <= offset) {
+            Some(record) => record.line,
+            None => self.first_line + line_feeds(&self.text()[..offset]),
+        };
+        Location::of_line(&self.origin, line)
     }
 
     /// Replaces the text with the whole lines that `write` appends.
@@ -125,11 +60,30 @@ impl Block {
         result
     }
 
+    /// Shortens the text of each record in place. `shorten` returns the new length.
+    pub(super) fn shorten_records(&mut self, shorten: impl Fn(&mut [u8]) -> usize) {
+        let text = &mut self.buffer[self.start..][..self.len];
+        let (mut start, mut len) = (0, 0);
+        for next in 1..=self.records.len().max(1) {
+            let end = self
+                .records
+                .get(next)
+                .map_or(text.len(), |record| record.start);
+            let kept = shorten(&mut text[start..end]);
+            text.copy_within(start..start + kept, len);
+            (start, len) = (end, len + kept);
+            if let Some(record) = self.records.get_mut(next) {
+                record.start = len;
+            }
+        }
+        self.len = len;
+    }
+
     /// Returns the first `len` bytes from `start` on, whatever the text's own length.
     pub(super) fn room(&mut self, len: usize) -> Result<&mut [u8]> {
         let needed = self.start + len + PADDING;
         if let Some(missing) = needed.checked_sub(self.buffer.len()) {
-            (self.buffer.try_reserve(missing)).context("out of memory")?;
+            self.buffer.try_reserve(missing).context("out of memory")?;
             self.buffer.resize(needed, 0);
         }
         Ok(&mut self.buffer[self.start..][..len])

@@ -2,28 +2,14 @@
 
 use std::io::Read;
 
-use anyhow::{Result, ensure};
-use encoding_rs::{Encoding, UTF_8};
+use anyhow::Result;
+use encoding_rs::Encoding;
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
-use super::{BLOCK_SIZE, Reader};
+use super::block::BLOCK_SIZE;
+use super::source::Reader;
 
 pub const BOM: &[u8] = "\u{feff}".as_bytes();
-
-/// The BOM's encoding, or else the label. `None` lets the bytes pass, the bad ones too.
-pub fn encoding_of(
-    head: &[u8],
-    label: Option<&'static Encoding>,
-) -> Result<Option<&'static Encoding>> {
-    ensure!(
-        !matches!(head, [0xff, 0xfe, 0, 0, ..] | [0, 0, 0xfe, 0xff, ..]),
-        "is UTF-32, which cannot be read; convert it: iconv -f UTF-32 -t UTF-8"
-    );
-    let encoding = Encoding::for_bom(head)
-        .map(|(encoding, _)| encoding)
-        .or(label);
-    Ok(encoding.filter(|&encoding| encoding != UTF_8 || label.is_some()))
-}
 
 pub fn decode<'a>(
     bytes: impl Read + 'a,

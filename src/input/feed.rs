@@ -1,54 +1,70 @@
 //! Shares the input among threads.
 //!
-//! Each thread reads shares of its own while there are any, so files are read and unpacked in
-//! parallel. Then it helps: the threads that are still reading hand it some of their blocks.
+//! Each thread walks byte ranges of its own while there are any, so files are read and decompressed
+//! in parallel. Then it helps: the threads that are still reading hand it some of their blocks.
 
 use std::collections::VecDeque;
 use std::ops::Range;
-use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
-use std::sync::{Condvar, Mutex, PoisonError};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::{Arc, Condvar, Mutex, PoisonError};
 
 use anyhow::{Result, anyhow, bail};
 
-use super::chain::Chain;
-use super::worker::Worker;
-use super::{Block, Cut, Input, Notes, Source};
+use super::Input;
+use super::block::Block;
+use super::decode::drop_boms;
+use super::options::Format;
+use super::read::{Blocks, Cut, Next, Parser};
+use super::source::Source;
+use super::tally::{Item, Tally};
+use super::walk::{Assignment, Walk};
 use crate::threads::{self, lock};
 
-/// A share is at least this many blocks, since opening one has its cost.
+/// A byte range is at least this many blocks, since opening one has its cost.
 const LEAST_BLOCKS: u64 = 8;
 
-/// Blocks that may wait for each helper.
+/// This many blocks may wait for each helper, so that it does not run dry between two of them.
 const BACKLOG: usize = 3;
 
+/// A block is huge if it is this many times the usual size.
+const HUGE: usize = 8;
+
+/// Takes a block of text, and the thread's tally.
+type Visit<'a> = &'a mut dyn FnMut(&Block, &mut Tally) -> Result<()>;
+
 pub struct Feed<'a> {
-    pub(super) input: &'a Input,
-    pub(super) cut: Cut<'a>,
-    shares: Vec<(&'a Source, Range<u64>)>,
-    threads: usize,
-    /// Of all sources whose size is known.
-    size: u64,
-    taken: AtomicUsize,
+    input: &'a Input,
+    cut: Cut<'a>,
+    assignments: Mutex<Box<dyn Iterator<Item = Assignment<'a>> + Send + 'a>>,
     exchange: Mutex<Exchange>,
+    /// Wakes the helpers when a block waits, or a thread stops reading.
     changed: Condvar,
     has_failed: AtomicBool,
-    /// The earliest in the order of the input, with the number of its share.
+    /// The earliest error in the order of the input, after the number of its assignment.
     failure: Mutex<Option<(usize, anyhow::Error)>>,
-    notes: Mutex<Notes>,
+    tally: Mutex<Tally>,
+}
+
+/// A block, and the parser that has yet to take the text out of it, if it holds records.
+#[derive(Default)]
+struct Work {
+    block: Block,
+    parser: Option<Parser>,
 }
 
 #[derive(Default)]
 struct Exchange {
-    waiting: VecDeque<Block>,
-    spare: Vec<Block>,
+    waiting: VecDeque<Work>,
+    /// Buffers that the helpers are done with.
+    spare: Vec<Work>,
     readers: usize,
     helpers: usize,
 }
 
 /// Counts a thread as a reader until it is dropped, be that by a panic.
-struct Reading<'a>(&'a Feed<'a>);
+struct Reading<'f, 'a>(&'f Feed<'a>);
 
-impl Drop for Reading<'_> {
+impl Drop for Reading<'_, '_> {
     fn drop(&mut self) {
         let mut exchange = lock(&self.0.exchange);
         exchange.readers -= 1;
@@ -65,39 +81,58 @@ impl Input {
         cut: Cut,
         threads: usize,
         work: impl Fn(&Feed) -> Result<T> + Sync,
-    ) -> Result<(Vec<T>, Notes)> {
-        let least = LEAST_BLOCKS * self.block_size as u64;
-        let shares = self.sources.iter().flat_map(|source| {
-            divide(source, threads as u64, least).map(move |share| (source, share))
-        });
+    ) -> Result<(Vec<T>, Tally)> {
         let feed = Feed {
             input: self,
             cut,
-            shares: shares.collect(),
-            threads,
-            size: self.sources.iter().filter_map(|source| source.size).sum(),
-            taken: AtomicUsize::new(0),
+            assignments: Mutex::new(Box::new(self.assignments(threads as u64))),
             exchange: Mutex::default(),
             changed: Condvar::new(),
             has_failed: AtomicBool::new(false),
             failure: Mutex::default(),
-            notes: Mutex::default(),
+            tally: Mutex::default(),
         };
         let results = threads::on_each(threads, || work(&feed));
         if let Some((_, error)) = lock(&feed.failure).take() {
             return Err(error);
         }
-        Ok((
-            results.into_iter().collect::<Result<_>>()?,
-            std::mem::take(&mut lock(&feed.notes)),
-        ))
+        let tally = std::mem::take(&mut *lock(&feed.tally));
+        Ok((results.into_iter().collect::<Result<_>>()?, tally))
+    }
+
+    fn assignments(&self, threads: u64) -> impl Iterator<Item = Assignment<'_>> + Send {
+        let least = LEAST_BLOCKS * self.block_size as u64;
+        let all: u64 = self.sources.iter().filter_map(|source| source.size).sum();
+        let per_thread = (all / threads).max(1);
+        let ranges = self.sources.iter().flat_map(move |source| {
+            let zip = Arc::default();
+            divide(source, threads, least).map(move |range| (source, range, Arc::clone(&zip)))
+        });
+        ranges
+            .enumerate()
+            .map(move |(number, (source, range, zip))| {
+                // A source is decompressed by its share of all threads, going by its size.
+                let share = source
+                    .size
+                    .map_or(threads, |size| size.div_ceil(per_thread));
+                Assignment {
+                    source,
+                    range,
+                    number,
+                    threads: share.clamp(1, threads) as usize,
+                    zip,
+                }
+            })
     }
 }
 
+/// Divides the source into at `most` byte ranges, of at `least` so many bytes.
 fn divide(source: &Source, most: u64, least: u64) -> impl Iterator<Item = Range<u64>> {
-    let Range { start, end } = source.share;
-    let size = source.size.filter(|_| source.is_divisible);
-    let len = end.min(size.unwrap_or(0)).saturating_sub(start);
+    let Range { start, end } = source.range;
+    let len = source
+        .stored_len()
+        .filter(|_| source.is_seekable)
+        .unwrap_or(0);
     let count = (len / least).clamp(1, most);
     let edge = move |at| {
         if at == count {
@@ -109,79 +144,147 @@ fn divide(source: &Source, most: u64, least: u64) -> impl Iterator<Item = Range<
     (0..count).map(move |at| edge(at)..edge(at + 1))
 }
 
+/// What one thread keeps from block to block.
+struct Worker<'a> {
+    input: &'a Input,
+    work: Work,
+    /// The text that was taken out of the records in `work`.
+    extracted: Block,
+    visit: Visit<'a>,
+}
+
+impl Worker<'_> {
+    fn process(&mut self, tally: &mut Tally) -> Result<()> {
+        let mut block = &mut self.work.block;
+        if let Some(parser) = &self.work.parser {
+            parser.extract(block, &mut self.extracted, &self.input.options, tally)?;
+            block = &mut self.extracted;
+        }
+        // One search finds two rare things: a NUL, and the first byte of U+FEFF.
+        if !self.input.keeps_boms && memchr::memchr2(0, 0xef, block.text()).is_some() {
+            block.shorten_records(drop_boms);
+            // A record that could be parsed is not in the wrong encoding.
+            let is_text =
+                block.records.is_empty() && self.input.options.format != Some(Format::Counts);
+            if let Some(nul) = memchr::memchr(0, block.text()).filter(|_| is_text) {
+                tally.note(Item::Nuls, block.location(nul), "");
+            }
+        }
+        (self.visit)(block, tally)
+    }
+}
+
 impl Feed<'_> {
     /// Calls `visit` with this thread's blocks. An error in one thread stops all of them.
-    pub fn for_each_block(&self, mut visit: impl FnMut(&Block) -> Result<()>) -> Result<()> {
-        let mut worker = Worker::new(self, &mut visit);
+    pub fn for_each_block(
+        &self,
+        mut visit: impl FnMut(&Block, &mut Tally) -> Result<()>,
+    ) -> Result<()> {
+        self.serve(&mut visit)
+    }
+
+    fn serve(&self, visit: Visit) -> Result<()> {
+        let (input, mut tally) = (self.input, Tally::default());
+        let mut worker = Worker {
+            input,
+            work: Work::default(),
+            extracted: Block::default(),
+            visit,
+        };
         lock(&self.exchange).readers += 1;
         let reading = Reading(self);
-        while !self.has_failed.load(Relaxed) {
-            let number = self.taken.fetch_add(1, Relaxed);
-            let Some((source, share)) = self.shares.get(number) else {
-                break;
+        let next_assignment = || lock(&self.assignments).next();
+        while !self.has_failed.load(Relaxed)
+            && let Some(assignment) = next_assignment()
+        {
+            let mut walk = Walk {
+                input,
+                cut: self.cut,
+                assignment: &assignment,
+                tally: &mut tally,
+                consume: &mut |blocks, tally| self.consume(blocks, &mut worker, tally),
+                met: 0,
             };
-            let read = Chain::read(&mut worker, number, source, share.clone());
-            read.map_err(|error| self.fail(number, error))?;
+            walk.source()
+                .map_err(|error| self.fail(assignment.number, error))?;
         }
         drop(reading);
-        while self.take_waiting(&mut worker.block) {
-            let number = worker.block.origin.rank.0;
-            worker.process().map_err(|error| self.fail(number, error))?;
+        while self.take_waiting(&mut worker.work) {
+            let number = worker.work.block.origin.rank.0;
+            worker
+                .process(&mut tally)
+                .map_err(|error| self.fail(number, error))?;
         }
-        lock(&self.notes).add(worker.notes);
+        lock(&self.tally).add(tally);
         self.check()
     }
 
-    /// The source's part of all threads, by its size.
-    pub(super) fn threads_for(&self, source: &Source) -> usize {
-        let per_thread = (self.size / self.threads as u64).max(1);
-        let threads = source
-            .size
-            .map_or(u64::MAX, |size| size.div_ceil(per_thread));
-        threads.clamp(1, self.threads as u64) as usize
+    /// Reads one file, and hands some of its blocks to helpers.
+    fn consume(
+        &self,
+        blocks: &mut dyn Blocks,
+        worker: &mut Worker,
+        tally: &mut Tally,
+    ) -> Result<()> {
+        // The first block stays here, so that of many bad lines the first is reported.
+        let mut must_stay = true;
+        loop {
+            worker.work.parser = match blocks.next(&mut worker.work.block, tally)? {
+                Next::End => return Ok(()),
+                Next::Text => None,
+                Next::Records(parser) => Some(parser),
+            };
+            let is_unfinished = worker.work.block.is_unfinished;
+            if must_stay || is_unfinished || !self.hand_over(&mut worker.work) {
+                worker.process(tally)?;
+            }
+            must_stay = is_unfinished;
+            self.check()?;
+        }
     }
 
     /// Fails once another thread has.
-    pub(super) fn check(&self) -> Result<()> {
+    fn check(&self) -> Result<()> {
         if self.has_failed.load(Relaxed) {
             bail!(Stopped);
         }
         Ok(())
     }
 
-    fn fail(&self, share: usize, error: anyhow::Error) -> anyhow::Error {
+    fn fail(&self, number: usize, error: anyhow::Error) -> anyhow::Error {
         let mut failure = lock(&self.failure);
-        if !error.is::<Stopped>() && failure.as_ref().is_none_or(|&(first, _)| share < first) {
-            *failure = Some((share, error));
+        if !error.is::<Stopped>() && failure.as_ref().is_none_or(|&(first, _)| number < first) {
+            *failure = Some((number, error));
         }
         self.has_failed.store(true, Relaxed);
         anyhow!(Stopped)
     }
 
-    /// If a helper has time for `block`, swaps it for an unused one.
-    pub(super) fn hand_over(&self, block: &mut Block) -> bool {
+    /// If a helper has time for `work`, swaps it for an unused buffer.
+    fn hand_over(&self, work: &mut Work) -> bool {
         let mut exchange = lock(&self.exchange);
         let is_wanted = exchange.waiting.len() < BACKLOG * exchange.helpers;
         // Huge blocks must not pile up.
-        if !is_wanted || (block.len > 8 * self.input.block_size && !exchange.waiting.is_empty()) {
+        let is_huge = work.block.len > HUGE * self.input.block_size;
+        if !is_wanted || (is_huge && !exchange.waiting.is_empty()) {
             return false;
         }
         let unused = exchange.spare.pop().unwrap_or_default();
-        exchange.waiting.push_back(std::mem::replace(block, unused));
+        exchange.waiting.push_back(std::mem::replace(work, unused));
         drop(exchange);
         self.changed.notify_one();
         true
     }
 
-    /// Swaps `block` for one that was handed over; false once no more can come.
-    fn take_waiting(&self, block: &mut Block) -> bool {
+    /// Swaps `work` for some that was handed over, and returns false once no more can come.
+    fn take_waiting(&self, work: &mut Work) -> bool {
         let is_idle = |exchange: &mut Exchange| exchange.waiting.is_empty() && exchange.readers > 0;
         let exchange = self.changed.wait_while(lock(&self.exchange), is_idle);
         let mut exchange = exchange.unwrap_or_else(PoisonError::into_inner);
         let Some(next) = exchange.waiting.pop_front() else {
             return false;
         };
-        exchange.spare.push(std::mem::replace(block, next));
+        exchange.spare.push(std::mem::replace(work, next));
         true
     }
 }

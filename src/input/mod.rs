@@ -1,78 +1,81 @@
-//! From paths to blocks of text: find, unpack, decode, field, blocks.
+//! From paths to blocks of text.
+//!
+//! 1. `find` lists the files behind the arguments.
+//! 2. `decide` says what a file is, from its name, its first bytes and the options. It is a pure
+//!    function, and nothing else judges a file.
+//! 3. `walk` acts on each decision: it decompresses, enters archives, and opens a reader.
+//! 4. `read` has a reader for each format, which yields blocks of text.
+//! 5. `feed` shares the files and their blocks among threads.
+//!
+//! All of them record in a `Tally` what was read and what was passed over.
 
 mod archive;
 mod block;
-mod bzip;
-mod chain;
-mod cut;
+mod compression;
 mod damage;
+mod decide;
 mod decode;
 mod feed;
-mod field;
-mod filling;
+mod fields;
 mod find;
-mod include;
-mod kind;
+mod folder;
 pub mod list;
+mod local;
+mod markers;
+mod names;
+mod options;
+mod origin;
 mod peek;
+mod read;
+mod refusal;
+mod seekable;
+mod signature;
 mod source;
-mod stored;
-mod text;
-mod unpack;
+mod tally;
+mod walk;
 mod watch;
-mod worker;
 
 use std::sync::Arc;
 
-use encoding_rs::Encoding;
-
-pub use block::{BLOCK_SIZE, Block, Place};
-pub use cut::{Breaker, Cut};
-pub use damage::WINDOW_TOO_LARGE;
+pub use block::{BLOCK_SIZE, Block};
+pub use damage::ReadError;
+pub use decide::{Access, Candidate, Decision, HEAD, decide};
 pub use feed::Feed;
-pub use field::{Fields, Format, MOST_FIELDS};
-pub use find::{Search, is_hidden};
-pub use include::Include;
-pub use kind::{Kind, names_binary_file, no_lines, no_text, unpacked_name};
+pub use fields::{Fields, MOST_FIELDS};
+pub use find::{Found, Search};
+pub use folder::{Entry, EntryKind, FileSystem};
+pub use local::Local;
+pub use names::{Include, Pattern, Pick, is_hidden};
+pub use options::{Format, Layout, Options};
+pub use origin::Location;
+pub use read::{Breaker, Cut};
+pub use seekable::{RangeReader, Seekable, WHOLE};
+pub use signature::{Archive, names_binary_file};
 pub use source::{Content, Reader, Source};
-pub use stored::{Section, Stored};
+pub use tally::{Example, Item, Tally};
 pub use watch::Watcher;
-pub use worker::Notes;
 
 /// What to read, and how.
 pub struct Input {
     pub sources: Vec<Source>,
-    /// With none, every file is read.
-    pub include: Vec<Include>,
-    pub fields: Fields,
-    /// For text without a BOM.
-    pub encoding: Option<&'static Encoding>,
-    /// Knows text by its start, whatever signature or BOM that may look like.
-    pub is_plain: Option<fn(&[u8]) -> bool>,
+    pub options: Options,
     /// Whether U+FEFF stays in the text.
     pub keeps_boms: bool,
-    /// The most memory for a decoder's window.
+    /// The most memory for a decompressor's window.
     pub window: usize,
     pub block_size: usize,
     pub watcher: Watcher,
 }
 
 impl Input {
-    pub fn new(sources: Vec<Source>) -> Self {
+    pub fn new(sources: Vec<Source>, options: Options) -> Self {
         Self {
             sources,
-            include: Vec::new(),
-            fields: Fields::new(None, &[]),
-            encoding: None,
-            is_plain: None,
+            options,
             keeps_boms: false,
-            window: unpack::LARGEST_WINDOW,
+            window: compression::LARGEST_WINDOW,
             block_size: BLOCK_SIZE,
             watcher: Arc::new(|_| ()),
         }
-    }
-
-    fn knows_as_plain(&self, head: &[u8]) -> bool {
-        self.is_plain.is_some_and(|is_plain| is_plain(head))
     }
 }

@@ -2,13 +2,13 @@
 
 use std::io::{self, Read};
 
-use super::Reader;
+use super::source::Reader;
 
 pub struct Peek<'a> {
     head: Vec<u8>,
     /// How much of the head has been read.
     taken: usize,
-    /// `None` once it has ended: a terminal would wait for more.
+    /// The reader is dropped at its end, because a terminal would wait for more if it were asked again.
     rest: Option<Reader<'a>>,
 }
 

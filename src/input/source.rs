@@ -6,79 +6,94 @@ use std::ops::Range;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use super::Stored;
+use bstr::BString;
+
+use super::names::Pick;
+use super::seekable::{Seekable, WHOLE};
 
 pub type Reader<'a> = Box<dyn Read + 'a>;
 
-/// The share of a source that stands for all of it.
-pub const WHOLE: Range<u64> = 0..u64::MAX;
+type Opener<T> = Box<dyn Fn() -> io::Result<T> + Send + Sync>;
 
 pub enum Content {
-    Stored(Arc<dyn Stored>),
+    Seekable(Arc<dyn Seekable>),
     Stream(Reader<'static>),
-    /// What another program's codec for the file's name makes of it.
-    Unpacked(Reader<'static>),
-    /// Lines that another program has already taken out of their file.
-    Lines(Reader<'static>),
+    /// Lines that another program has taken out of a file, from its start or from further in.
+    Lines {
+        lines: Reader<'static>,
+        is_start: bool,
+    },
 }
 
 pub struct Source {
-    /// For messages.
-    pub name: String,
-    /// The name that `--include` is matched against, and whose suffixes say how to read it.
-    pub file_name: String,
-    /// As stored, where that is known in advance.
+    /// The input as the user spelled it, and then the path below it. Its suffixes say how to read it.
+    pub name: BString,
+    /// What messages call the source, if that is not its name.
+    pub label: Option<String>,
+    /// The size as stored, where that is known in advance.
     pub size: Option<u64>,
-    /// What starts in this range of bytes is to be read: lines, members or row groups. A file that
-    /// cannot be divided starts at 0. So shares that cover a file read all of it exactly once.
-    pub share: Range<u64>,
-    /// Whether each `open` gives stored bytes of its own.
-    pub is_divisible: bool,
-    /// Whether it was found in a folder, and not named by the user.
-    pub is_found: bool,
-    pub open: Box<dyn Fn() -> io::Result<Content> + Send + Sync>,
+    /// The lines, members or row groups that start in this byte range are read. A file that cannot
+    /// be split starts at 0. So ranges that cover a file read all of it exactly once.
+    pub range: Range<u64>,
+    /// Whether `open` gives [`Content::Seekable`], and may be called several times.
+    pub is_seekable: bool,
+    pub pick: Pick,
+    pub open: Opener<Content>,
+    /// Opens the file through another program's codec for its name, if there is one.
+    pub open_decompressed: Option<Opener<Reader<'static>>>,
 }
 
 impl Source {
     pub const STDIN: &str = "stdin";
 
     pub fn new(
-        name: String,
+        name: impl Into<BString>,
         size: Option<u64>,
         open: impl Fn() -> io::Result<Content> + Send + Sync + 'static,
     ) -> Self {
         Self {
-            file_name: name.clone(),
-            name,
+            name: name.into(),
+            label: None,
             size,
-            share: WHOLE,
-            is_divisible: false,
-            is_found: false,
+            range: WHOLE,
+            is_seekable: false,
+            pick: Pick::Default,
             open: Box::new(open),
+            open_decompressed: None,
         }
     }
 
-    /// `size` is `None` for a pipe or a device.
-    pub fn file(path: PathBuf, size: Option<u64>) -> Self {
-        let source = Self::new(path.display().to_string(), size, move || {
+    /// A pipe or a device has no `size`.
+    pub fn file(name: BString, path: PathBuf, size: Option<u64>) -> Self {
+        let source = Self::new(name, size, move || {
             let file = File::open(&path)?;
             Ok(match size {
-                Some(_) => Content::Stored(Arc::new(file)),
+                Some(_) => Content::Seekable(Arc::new(file)),
                 None => Content::Stream(Box::new(file)),
             })
         });
         Self {
-            is_divisible: size.is_some(),
+            is_seekable: size.is_some(),
             ..source
         }
     }
 
-    pub fn is_stdin(&self) -> bool {
-        self.name == Self::STDIN && !self.is_divisible
+    pub fn stdin(size: Option<u64>) -> Self {
+        Self::new(Self::STDIN, size, || {
+            Ok(Content::Stream(Box::new(io::stdin())))
+        })
     }
 
-    pub fn stdin() -> Self {
-        let open = || Ok(Content::Stream(Box::new(io::stdin())));
-        Self::new(Self::STDIN.into(), None, open)
+    pub fn is_stdin(&self) -> bool {
+        self.name == Self::STDIN && !self.is_seekable
+    }
+
+    /// How many bytes of its range the file has, where that is known in advance.
+    pub fn stored_len(&self) -> Option<u64> {
+        Some(
+            self.size?
+                .min(self.range.end)
+                .saturating_sub(self.range.start),
+        )
     }
 }

@@ -3,9 +3,10 @@
 use std::io::{self, Read};
 use std::sync::Arc;
 
-use super::{Content, Reader, Stored};
+use super::seekable::Seekable;
+use super::source::{Content, Reader};
 
-/// Is told the number of bytes of each read.
+/// A watcher is called with the number of bytes of each read.
 pub type Watcher = Arc<dyn Fn(u64) + Send + Sync>;
 
 struct Watched<T>(T, Watcher);
@@ -13,10 +14,12 @@ struct Watched<T>(T, Watcher);
 impl Content {
     pub(super) fn watched(self, watcher: Watcher) -> Self {
         match self {
-            Self::Stored(stored) => Self::Stored(Arc::new(Watched(stored, watcher))),
+            Self::Seekable(file) => Self::Seekable(Arc::new(Watched(file, watcher))),
             Self::Stream(reader) => Self::Stream(Box::new(Watched(reader, watcher))),
-            Self::Unpacked(reader) => Self::Unpacked(Box::new(Watched(reader, watcher))),
-            Self::Lines(reader) => Self::Lines(Box::new(Watched(reader, watcher))),
+            Self::Lines { lines, is_start } => Self::Lines {
+                lines: Box::new(Watched(lines, watcher)),
+                is_start,
+            },
         }
     }
 }
@@ -27,7 +30,7 @@ impl Read for Watched<Reader<'_>> {
     }
 }
 
-impl Stored for Watched<Arc<dyn Stored>> {
+impl Seekable for Watched<Arc<dyn Seekable>> {
     fn size(&self) -> io::Result<u64> {
         self.0.size()
     }

@@ -214,7 +214,9 @@ proptest! {
         }
         let mut text = Vec::new();
         let stdin = Box::new(Trickle(Cursor::new(framed), read_size));
-        Framing::Offsets { separator: b'\t' }.strip(stdin, true)?.read_to_end(&mut text)?;
+        let options = Options { format: Some(crate::input::Format::Text), ..Options::default() };
+        let Content::Lines { mut lines, .. } = (Framing::Offsets { separator: b'\t' }).strip(stdin, &options) else { panic!() };
+        lines.read_to_end(&mut text)?;
         prop_assert_eq!(text, expected);
     }
 }
@@ -255,7 +257,7 @@ fn merging_runs_from_disk_shows_progress() {
         threads: 1,
         per_thread: 1,
     };
-    let runs = reduce::sum(&input, Dialect::Edited, budget).unwrap();
+    let (runs, _) = reduce::sum(&input, Dialect::Edited, budget).unwrap();
     let before = progress.bytes();
     runs.merge_into(budget, &mut Writer::new(io::sink(), b'\t'))
         .unwrap();

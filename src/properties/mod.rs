@@ -16,7 +16,7 @@ use proptest::sample::select;
 use proptest::test_runner::RngSeed;
 
 use crate::budget::Budget;
-use crate::input::{Content, Input, Source, Stored};
+use crate::input::{Content, Input, Options, Seekable, Source};
 use crate::map::Mapper;
 use crate::record::{Dialect, Sink, Writer};
 use crate::reduce;
@@ -74,7 +74,7 @@ impl Read for Trickle {
     }
 }
 
-impl Stored for Trickle {
+impl Seekable for Trickle {
     fn size(&self) -> io::Result<u64> {
         Ok(self.0.get_ref().len() as u64)
     }
@@ -88,16 +88,16 @@ impl Stored for Trickle {
 /// Block size and read size.
 type Sizes = (usize, usize);
 
-fn source(name: &str, bytes: Vec<u8>, read_size: usize, is_stored: bool) -> Source {
-    let source = Source::new(name.into(), Some(bytes.len() as u64), move || {
+fn source(name: &str, bytes: Vec<u8>, read_size: usize, is_seekable: bool) -> Source {
+    let source = Source::new(name, Some(bytes.len() as u64), move || {
         let bytes = Trickle(Cursor::new(bytes.clone()), read_size);
-        Ok(match is_stored {
-            true => Content::Stored(Arc::new(bytes)),
+        Ok(match is_seekable {
+            true => Content::Seekable(Arc::new(bytes)),
             false => Content::Stream(Box::new(bytes)),
         })
     });
     Source {
-        is_divisible: is_stored,
+        is_seekable,
         ..source
     }
 }
@@ -108,7 +108,13 @@ fn input(files: &[Vec<u8>], (block_size, read_size): Sizes) -> Input {
     let sources = files.map(|(n, file)| source("file", file.clone(), read_size, n % 2 == 0));
     Input {
         block_size,
-        ..Input::new(sources.collect())
+        ..Input::new(
+            sources.collect(),
+            Options {
+                format: Some(crate::input::Format::Text),
+                ..Options::default()
+            },
+        )
     }
 }
 
@@ -140,7 +146,7 @@ fn try_map(input: &Input, tokenizer: Tokenizer, budget: Option<Budget>) -> anyho
 fn as_counts(input: Input) -> Input {
     Input {
         block_size: input.block_size,
-        ..reduce::input(input.sources)
+        ..Input::new(input.sources, reduce::options())
     }
 }
 
@@ -157,7 +163,7 @@ fn report(input: Input, budget: Budget, top: Option<usize>, min_count: u64) -> V
         format,
     };
     let mut report = settings.open(&mut out, 0);
-    let runs = reduce::sum(&as_counts(input), Dialect::Edited, budget).unwrap();
+    let (runs, _) = reduce::sum(&as_counts(input), Dialect::Edited, budget).unwrap();
     runs.merge_wanted(settings.wanted(), budget, &mut *report)
         .and_then(|()| report.finish())
         .unwrap();

@@ -92,7 +92,7 @@ fn wrapped((name, bytes): File, wrap: &Wrap) -> File {
 fn stored(texts: &[String], format: Format, is_utf16: bool) -> File {
     let rows = |row: fn(&String) -> String| texts.iter().map(row).collect::<String>();
     let (name, text) = match format {
-        Format::JsonLines => (
+        Format::Json => (
             "a.jsonl",
             rows(|text| format!("{}\n", serde_json::json!({ "text": text, "n": [1] }))),
         ),
@@ -123,7 +123,7 @@ fn stored(texts: &[String], format: Format, is_utf16: bool) -> File {
 #[derive(Clone, Debug)]
 struct Reading {
     sizes: Sizes,
-    is_stored: bool,
+    is_seekable: bool,
     threads: usize,
     /// Where the file is divided among tasks.
     splits: Vec<Index>,
@@ -131,9 +131,9 @@ struct Reading {
 
 fn reading() -> impl Strategy<Value = Reading> {
     (sizes(), any::<bool>(), 1..5usize, vec(any::<Index>(), 0..4)).prop_map(
-        |(sizes, is_stored, threads, splits)| Reading {
+        |(sizes, is_seekable, threads, splits)| Reading {
             sizes,
-            is_stored,
+            is_seekable,
             threads,
             splits,
         },
@@ -147,20 +147,25 @@ impl Reading {
         field: Option<&str>,
         pieces: Pieces,
     ) -> anyhow::Result<Records> {
-        let splits = self.splits.iter().filter(|_| self.is_stored);
+        let splits = self.splits.iter().filter(|_| self.is_seekable);
         let mut edges: Vec<_> = splits
             .map(|at| 1 + at.index(bytes.len() + 1) as u64)
             .collect();
         edges.extend([0, u64::MAX]);
         edges.sort();
         let share = |edges: &[u64]| Source {
-            share: edges[0]..edges[1],
-            ..source(name, bytes.clone(), self.sizes.1, self.is_stored)
+            range: edges[0]..edges[1],
+            ..source(name, bytes.clone(), self.sizes.1, self.is_seekable)
         };
         let input = Input {
-            fields: Fields::new(None, &Vec::from_iter(field.map(String::from))),
             block_size: self.sizes.0,
-            ..Input::new(edges.windows(2).map(share).collect())
+            ..Input::new(
+                edges.windows(2).map(share).collect(),
+                Options {
+                    fields: Fields::new(&Vec::from_iter(field.map(String::from))),
+                    ..Options::default()
+                },
+            )
         };
         let budget = Budget {
             threads: self.threads,
@@ -175,7 +180,7 @@ fn texts() -> impl Strategy<Value = Vec<String>> {
 }
 
 fn format() -> impl Strategy<Value = Format> {
-    select(&[Format::Text, Format::JsonLines, Format::Csv, Format::Tsv][..])
+    select(&[Format::Text, Format::Json, Format::Csv, Format::Tsv][..])
 }
 
 fn field_of(format: Format) -> Option<&'static str> {
@@ -229,10 +234,10 @@ proptest! {
     ) {
         prop_assume!(!texts.is_empty());
         let file = damaged(stored(&texts, format, false), at, change);
-        let at_once = Reading { sizes: (1 << 16, 1 << 16), is_stored: false, threads: 1, splits: vec![] };
+        let at_once = Reading { sizes: (1 << 16, 1 << 16), is_seekable: false, threads: 1, splits: vec![] };
         let count = |reading: Reading| reading.count(&file, field_of(format), Pieces::Whitespace).ok();
         let outcome = count(reading);
-        if format == Format::JsonLines && outcome.is_some() {
+        if format == Format::Json && outcome.is_some() {
             let text = file.1.to_str_lossy().replace(|c: char| c < ' ' && c != '\n' && c != '\r', " ");
             let mut lines = text.split(['\n', '\r']).filter(|line| !line.trim().is_empty());
             prop_assert!(lines.all(|line| serde_json::from_str::<serde::de::IgnoredAny>(line).is_ok()));

@@ -47,16 +47,6 @@ impl Dialect {
     }
 }
 
-/// Whether a file that starts like this holds records. Its first word can be any bytes, those of
-/// a BOM or a codec's signature too.
-pub fn starts_with_records(head: &[u8]) -> bool {
-    let whole_lines = &head[..head.rfind_byte(b'\n').unwrap_or(0)];
-    !whole_lines.is_empty()
-        && whole_lines
-            .lines()
-            .all(|line| Dialect::Edited.parse(line).is_ok())
-}
-
 #[inline]
 pub(super) fn fields(line: &[u8], separator: u8) -> Option<(&[u8], &[u8])> {
     let at = line.iter().rposition(|&byte| byte == separator)?;

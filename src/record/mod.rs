@@ -5,7 +5,7 @@ mod line;
 mod read;
 mod write;
 
-pub use line::{Dialect, FAILURE_LINE, starts_with_records};
+pub use line::{Dialect, FAILURE_LINE};
 pub use read::{AHEAD, CUT, read_block};
 pub use write::{WRITE_FAILED, Writer};
 

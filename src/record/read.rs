@@ -33,7 +33,7 @@ pub fn read_block(
             let mut lines = 1;
             let record = dialect
                 .parse(&rest[..len])
-                .with_context(|| block.place(start).to_string())?;
+                .with_context(|| block.location(start).to_string())?;
             if let Some((word, count)) = record {
                 // Large counts go one by one, so that their product cannot overflow.
                 if count <= u64::from(u32::MAX) {

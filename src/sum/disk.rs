@@ -8,7 +8,7 @@ use std::sync::Arc;
 use anyhow::Result;
 
 use super::page::{Page, Shelf};
-use crate::input::{Section, Stored};
+use crate::input::{RangeReader, Seekable};
 use crate::temporary;
 
 /// Before each page: its length and its CRC-32.
@@ -53,15 +53,15 @@ impl Shelf for RunFile {
 }
 
 pub struct DiskRun {
-    file: Arc<dyn Stored>,
+    file: Arc<dyn Seekable>,
     rest: Range<u64>,
 }
 
 impl DiskRun {
     fn read_page(&mut self) -> io::Result<Page> {
-        let mut section = Section::new(&self.file, self.rest.clone());
+        let mut reader = RangeReader::new(&self.file, self.rest.clone());
         let mut header = Header::default();
-        section.read_exact(bytemuck::bytes_of_mut(&mut header))?;
+        reader.read_exact(bytemuck::bytes_of_mut(&mut header))?;
         let [len, checksum] = header;
         self.rest.start += size_of::<Header>() as u64 + u64::from(len);
         let damaged = || io::Error::other("it has been damaged");
@@ -69,7 +69,7 @@ impl DiskRun {
             return Err(damaged());
         }
         let mut bytes = vec![0; len as usize];
-        section.read_exact(&mut bytes)?;
+        reader.read_exact(&mut bytes)?;
         let intact = Some(bytes).filter(|bytes| crc32fast::hash(bytes) == checksum);
         intact.and_then(Page::from_bytes).ok_or_else(damaged)
     }
@@ -119,7 +119,7 @@ mod tests {
                 None => file.set_len(at)?,
                 Some(change) => {
                     let mut byte = [0];
-                    Stored::read_at(file, &mut byte, at)?;
+                    Seekable::read_at(file, &mut byte, at)?;
                     file.seek(SeekFrom::Start(at))?;
                     file.write_all(&[byte[0] ^ change.max(1)])?;
                 }

@@ -33,7 +33,7 @@ pub use ngram::LONGEST_NGRAM;
 pub use rules::{Filters, Rules};
 pub use segmenter::Segmenter;
 pub use skip::Skip;
-pub use undecoded::Undecoded;
+pub use undecoded::note_undecoded;
 
 use crate::MAX_WORD;
 use crate::batch::Batch;

@@ -79,7 +79,7 @@ impl Skip {
                 let spared = spared.as_deref().unwrap_or_default();
                 let tail = delete_matches(pattern, cache, line, spared, &mut rest);
                 let tail =
-                    tail.map_err(|TooSlow| anyhow!("{}: {TOO_SLOW}", block.place(offset)))?;
+                    tail.map_err(|TooSlow| anyhow!("{}: {TOO_SLOW}", block.location(offset)))?;
                 if tail > 0 {
                     kept.splice(start..start + tail, rest.drain(..));
                 }

@@ -4,52 +4,53 @@ use anyhow::Result;
 use bstr::ByteSlice;
 
 use super::Tokenizer;
-use crate::input::{Block, Place};
+use crate::input::{Block, Example, Item, Tally};
 
 /// What a decoder leaves in place of bytes that it cannot read.
 const REPLACEMENT: &str = "\u{fffd}";
 
-#[derive(Default)]
-pub struct Undecoded {
-    pub pieces: u64,
-    pub first: Option<Place>,
-    /// Whether some were escapes that name no character.
-    pub has_surrogates: bool,
-}
-
-impl Undecoded {
-    pub fn find(tokenizer: &Tokenizer, block: &Block) -> Result<Self> {
-        let (text, was_decoded) = (block.text(), block.origin.encoding.is_some());
-        let has_replacements = was_decoded || block.had_surrogates;
-        let replaced = has_replacements.then(|| text.find(REPLACEMENT)).flatten();
-        let invalid = (!was_decoded)
-            .then(|| simdutf8::compat::from_utf8(text).err())
-            .flatten();
-        let first = replaced
-            .into_iter()
-            .chain(invalid.map(|error| error.valid_up_to()))
-            .min();
-        let mut pieces = 0;
-        if first.is_some() {
-            let is_bad = |piece: &&[u8]| {
-                !piece.is_utf8() || (has_replacements && piece.contains_str(REPLACEMENT))
-            };
-            tokenizer.for_each_run(block, |batch| {
-                pieces += batch.pieces().filter(is_bad).count() as u64;
-                Ok(())
-            })?;
+/// Counts the block's pieces that hold such text.
+pub fn note_undecoded(tokenizer: &Tokenizer, block: &Block, tally: &mut Tally) -> Result<()> {
+    let (text, encoding) = (block.text(), block.origin.encoding);
+    let has_replacements = encoding.is_some() || block.had_surrogates;
+    let replaced = has_replacements.then(|| text.find(REPLACEMENT)).flatten();
+    let invalid = encoding
+        .is_none()
+        .then(|| simdutf8::compat::from_utf8(text).err())
+        .flatten();
+    let Some(first) = replaced
+        .into_iter()
+        .chain(invalid.map(|error| error.valid_up_to()))
+        .min()
+    else {
+        return Ok(());
+    };
+    let is_bad =
+        |piece: &&[u8]| !piece.is_utf8() || (has_replacements && piece.contains_str(REPLACEMENT));
+    tokenizer.for_each_run(block, |batch| {
+        tally.count(
+            Item::Undecoded,
+            batch.pieces().filter(is_bad).count() as u64,
+        );
+        Ok(())
+    })?;
+    let detail = match encoding {
+        Some(encoding) => format!(
+            "not valid {}; counted with U+FFFD for the bad bytes",
+            encoding.name()
+        )
+        .into(),
+        None if block.had_surrogates => {
+            "not valid UTF-8; counted with U+FFFD for a lone surrogate, or as raw bytes".into()
         }
-        let first = first.map(|offset| block.place(offset));
-        Ok(Self {
-            pieces,
-            first,
-            has_surrogates: block.had_surrogates,
-        })
-    }
-
-    pub fn add(&mut self, other: Self) {
-        self.has_surrogates |= other.has_surrogates;
-        self.pieces += other.pieces;
-        self.first = Place::first(self.first.take(), other.first);
-    }
+        None => "not valid UTF-8; counted as raw bytes".into(),
+    };
+    tally.offer(
+        Item::Undecoded,
+        Example {
+            location: block.location(first),
+            detail,
+        },
+    );
+    Ok(())
 }

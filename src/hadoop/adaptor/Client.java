@@ -13,6 +13,8 @@ import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.io.compress.CompressionCodec;
+import org.apache.hadoop.io.compress.CompressionCodecFactory;
 import org.apache.hadoop.mapred.Counters;
 import org.apache.hadoop.mapred.JobClient;
 import org.apache.hadoop.mapred.JobConf;
@@ -21,6 +23,7 @@ import org.apache.hadoop.mapred.RunningJob;
 import org.apache.hadoop.mapred.TaskCompletionEvent;
 import org.apache.hadoop.mapreduce.TypeConverter;
 import org.apache.hadoop.streaming.StreamJob;
+import org.apache.hadoop.util.ReflectionUtils;
 import org.apache.hadoop.util.ShutdownHookManager;
 import org.apache.hadoop.util.ToolRunner;
 import org.apache.hadoop.yarn.api.records.ApplicationReport;
@@ -48,7 +51,7 @@ public final class Client {
       ShutdownHookManager.get().addShutdownHook(client::endJob, FileSystem.SHUTDOWN_HOOK_PRIORITY + 50);
       for (Storage storage = new Storage(client.conf); ; ) {
         byte[][] request = requests.take();
-        if (text(request[0]).matches("read|unpack|close")) {
+        if (text(request[0]).matches("read|decompress|close")) {
           storage.serve(request, out);
         } else {
           Messages.send(out, client.answer(Arrays.stream(request).map(Messages::text).toArray(String[]::new)));
@@ -104,10 +107,19 @@ public final class Client {
       case "site":
         reply.addAll(Arrays.asList(FileSystem.get(conf).getWorkingDirectory(), Runtime.getRuntime().maxMemory()));
         break;
+      case "stat":
+        new Listing(args[0], conf, reply).addItself();
+        break;
+      case "glob":
+        new Listing(args[0], conf, reply).addMatches();
+        break;
       case "list":
-        Listing listing = new Listing(conf);
-        listing.add(args[0]);
-        listing.files.forEach(file -> reply.addAll(file.fields(0, file.size)));
+        new Listing(args[0], conf, reply).addEntries();
+        break;
+      case "codecs":
+        for (Class<? extends CompressionCodec> codec : CompressionCodecFactory.getCodecClasses(conf)) {
+          reply.add(ReflectionUtils.newInstance(codec, conf).getDefaultExtension());
+        }
         break;
       case "delete":
         new Path(args[0]).getFileSystem(conf).delete(new Path(args[0]), Boolean.parseBoolean(args[1]));

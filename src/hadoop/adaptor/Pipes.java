@@ -74,7 +74,7 @@ public final class Pipes extends IdentifierResolver {
     }
   }
 
-  /** Takes "block KEY BYTES" for the shuffle, "lines BYTES" for a part file, then "end" or "failed CAUSE". */
+  /** Takes "block KEY BYTES" for the shuffle, "lines BYTES" for a part file, "note NAME TEXT" for the client, and last "end". */
   public static final class Reader extends OutputReader<Object, Object> {
     private PipeMapRed pipe;
     private DataInput in;
@@ -107,8 +107,8 @@ public final class Pipes extends IdentifierResolver {
             return true;
           case "end":
             return false;
-          case "failed":
-            leaveForClient(message[1], pipe.getConfiguration());
+          case "note":
+            leaveForClient(text(message[1]), message[2], pipe.getConfiguration());
             break;
           default:
             storage.serve(message, pipe.getClientOutput());
@@ -118,10 +118,13 @@ public final class Pipes extends IdentifierResolver {
     }
 
     /** A task's stderr reaches the client late or never, but both can reach the output folder. */
-    private static void leaveForClient(byte[] cause, Configuration conf) throws IOException {
-      Path folder = new Path(conf.get("mapreduce.output.fileoutputformat.outputdir"), "_errors");
-      try (OutputStream out = folder.getFileSystem(conf).create(new Path(folder, conf.get("mapreduce.task.attempt.id")))) {
-        out.write(cause);
+    private static void leaveForClient(String name, byte[] text, Configuration conf) {
+      Path note = new Path(conf.get("mapreduce.output.fileoutputformat.outputdir"), "_notes/" + name);
+      try (OutputStream out = note.getFileSystem(conf).create(note, false)) {
+        out.write(text);
+      } catch (IOException taken) {
+        // Another task has left such a note, and one is enough. A lost note changes no total.
+        return;
       }
     }
 

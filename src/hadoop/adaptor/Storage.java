@@ -5,7 +5,9 @@ import static wordcount.Messages.text;
 import java.io.DataOutput;
 import java.io.IOException;
 import java.io.InputStream;
+import java.net.URI;
 import java.nio.file.Files;
+import java.nio.file.Paths;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Map;
@@ -24,7 +26,7 @@ final class Storage {
     this.conf = conf;
   }
 
-  /** Serves "read HANDLE URI LENGTH OFFSET", "unpack HANDLE URI LENGTH" and "close HANDLE". */
+  /** Serves "read HANDLE URI LENGTH OFFSET", "decompress HANDLE URI LENGTH" and "close HANDLE". */
   void serve(byte[][] request, DataOutput out) throws IOException {
     String verb = text(request[0]);
     if (verb.equals("close")) {
@@ -35,7 +37,7 @@ final class Storage {
     try {
       InputStream in = open.get(text(request[1]));
       if (in == null) {
-        in = open(text(request[2]), verb.equals("unpack"));
+        in = open(text(request[2]), verb.equals("decompress"));
         open.put(text(request[1]), in);
       }
       if (verb.equals("read")) {
@@ -48,10 +50,10 @@ final class Storage {
     Messages.send(out, Arrays.asList(reply));
   }
 
-  private InputStream open(String uri, boolean unpacks) throws IOException {
+  private InputStream open(String uri, boolean decompresses) throws IOException {
     Path path = new Path(uri);
-    InputStream in = uri.startsWith("file:") ? Files.newInputStream(Listing.local(uri)) : path.getFileSystem(conf).open(path);
-    return unpacks ? new CompressionCodecFactory(conf).getCodec(path).createInputStream(in) : in;
+    InputStream in = uri.startsWith("file:") ? Files.newInputStream(Paths.get(URI.create(uri))) : path.getFileSystem(conf).open(path);
+    return decompresses ? new CompressionCodecFactory(conf).getCodec(path).createInputStream(in) : in;
   }
 
   private static byte[] read(InputStream in, int length) throws IOException {

@@ -1,7 +1,7 @@
 //! The JVM that does everything on Hadoop for one run.
 
 use std::collections::VecDeque;
-use std::io::{self, BufRead, BufReader, Write};
+use std::io::{self, BufRead, BufReader, Read, Write};
 use std::process::{Child, ChildStdin, Command, Stdio};
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 use std::sync::{Arc, Mutex};
@@ -15,8 +15,8 @@ use super::explain;
 use super::plan::QUICK_START;
 use super::{Hadoop, Request};
 use crate::hadoop::channel::{Channel, Message, text};
-use crate::hadoop::remote;
-use crate::input::Source;
+use crate::hadoop::file_range::FileRange;
+use crate::input::{Content, RangeReader, Source};
 use crate::threads::lock;
 
 /// Lines of Hadoop's log that are kept to explain a failure.
@@ -137,9 +137,20 @@ impl Client {
             .collect())
     }
 
-    /// The files behind an encoded URI.
-    pub fn list(&self, uri: &str) -> Result<Vec<Source>> {
-        remote::sources(&self.ask_bytes(&["list", uri])?, &self.channel)
+    pub fn source(&self, file: FileRange) -> Source {
+        file.into_source(&self.channel)
+    }
+
+    /// The file's first bytes, if it can be read.
+    pub fn head(&self, file: &FileRange, len: usize) -> Option<Vec<u8>> {
+        let Content::Seekable(file) = (self.source(file.clone()).open)().ok()? else {
+            return None;
+        };
+        let mut head = Vec::new();
+        RangeReader::new(&file, 0..len as u64)
+            .read_to_end(&mut head)
+            .ok()?;
+        Some(head)
     }
 
     /// Returns the job's id.

@@ -4,10 +4,9 @@ use anyhow::Result;
 
 use super::Hadoop;
 use super::paths::escape_glob;
-use super::plan::{Request, plan};
-use super::site::Site;
+use super::plan::Request;
 
-pub fn job(hadoop: &Hadoop, request: &Request, site: Site) -> Result<String> {
+pub fn job(hadoop: &Hadoop, request: &Request, arguments: &[String]) -> Result<String> {
     let (program, jar) = (
         hadoop.program.to_string_lossy(),
         hadoop.streaming_jar.to_string_lossy(),
@@ -15,7 +14,7 @@ pub fn job(hadoop: &Hadoop, request: &Request, site: Site) -> Result<String> {
     let mut class_path = format!("HADOOP_CLASSPATH={}:{jar}", request.adaptor);
     class_path.extend(std::env::var("HADOOP_CLASSPATH").map(|own| format!(":{own}")));
     let start = ["env", "LC_ALL=C.UTF-8", &class_path, &program, "jar", &jar];
-    join(&start, &plan(request, site, true).arguments)
+    join(&start, arguments)
 }
 
 /// Pipes the job's result through `wc-reduce` with these options.

@@ -4,12 +4,15 @@ mod client;
 mod command;
 mod explain;
 mod jar;
+mod listing;
 mod locate;
 mod paths;
 mod plan;
 mod run;
 mod ship;
 mod site;
+mod splits;
+mod survey;
 mod watch;
 
 pub use client::{Client, Interrupted};

@@ -25,11 +25,11 @@ fn after_scheme(path: &str) -> Option<&str> {
     (is_scheme && rest.starts_with('/')).then_some(rest)
 }
 
-/// The form that the adaptor takes: absolute, with a scheme, and percent-encoded. `default_folder`
+/// Makes the path absolute, with a scheme, and percent-encoded. `default_folder`
 /// is the URI of Hadoop's working folder; if that is local, `here` is the same as exact bytes.
 pub fn absolute_uri(path: &Path, default_folder: &str, here: &Path) -> String {
     let encoded = encode_argument(path.as_os_str());
-    let uri = if after_scheme(&encoded).is_some() {
+    if after_scheme(&encoded).is_some() {
         encoded
     } else if default_folder.starts_with("file:") {
         format!("file://{}", encode_argument(here.join(path).as_os_str()))
@@ -39,12 +39,6 @@ pub fn absolute_uri(path: &Path, default_folder: &str, here: &Path) -> String {
         root[..if has_host { root.len().min(3) } else { 1 }].join("/") + &encoded
     } else {
         format!("{}/{encoded}", encode_argument(default_folder.as_ref()))
-    };
-    // Hadoop would take `link/..` for the folder that holds the link.
-    if uri.starts_with("file:") {
-        uri.replace("/..", "/%2E%2E")
-    } else {
-        uri
     }
 }
 
@@ -91,7 +85,7 @@ mod tests {
     fn a_path_lies_on_the_default_file_system_unless_it_names_one() {
         for (path, default_folder, uri) in [
             ("a b,c", "file:/ignored", "file:///my%25/a%20b%2Cc"),
-            ("../a:b", "file:/ignored", "file:///my%25/%2E%2E/a:b"),
+            ("../a:b", "file:/ignored", "file:///my%25/../a:b"),
             (
                 "logs/*",
                 "hdfs://nn:8020/user/me",

@@ -4,22 +4,19 @@ use std::ffi::OsStr;
 
 use super::paths::encode_argument;
 use super::site::Site;
+use super::splits::{Limits, Surveyed};
 
 const MIB: u64 = 1 << 20;
 
 /// Up to this much text, starting containers takes longer than counting in the one that is there.
 const MOST_IN_ONE_CONTAINER: u64 = 512 * MIB;
 
-/// How much larger packed text is once unpacked: usually, and at worst for all but made-up input.
-const USUAL_EXPANSION: u64 = 5;
+/// Compressed text is at worst this much larger once it is decompressed, made-up input aside.
 const WORST_EXPANSION: u64 = 1000;
 
 /// A task counts this much in a few seconds, which is what it takes to start one.
 const SMALLEST_SPLIT: u64 = 256 * MIB;
 const LARGEST_SPLIT: u64 = 1024 * MIB;
-
-/// Files that one task reads whole. Shares of any other such file only leave tasks idle.
-const WHOLE_SUFFIXES: &str = "gz,tgz,bz2,xz,zst,tar";
 
 /// For a JVM that only moves bytes, the optimising compiler takes more time than it saves.
 pub const QUICK_START: &str = "-XX:TieredStopAtLevel=1";
@@ -34,6 +31,7 @@ pub const QUICK_CLOSE: [(&str, &str); 2] = [
     ("dfs.client.block.write.locateFollowingBlock.retries", "16"),
 ];
 
+const MOST_STORED: &str = "mapreduce.input.fileinputformat.split.maxsize";
 const ONE_CONTAINER: &str = "mapreduce.job.ubertask.enable";
 
 #[derive(Clone, Default)]
@@ -53,8 +51,38 @@ pub struct Request {
     pub lists: Vec<(String, String)>,
 }
 
+/// How much input there is.
+#[derive(Clone, Copy, Default)]
+pub struct Workload {
+    /// The stored bytes of the files that are not compressed, and of those that are.
+    pub plain: u64,
+    pub compressed: u64,
+    /// The likely bytes of text in all of them.
+    pub text: u64,
+}
+
+impl Workload {
+    pub fn of(files: &[Surveyed]) -> Self {
+        let mut workload = Self::default();
+        for Surveyed {
+            file, expansion, ..
+        } in files
+        {
+            workload.text += file.whole.size * expansion;
+            match expansion {
+                0 => {}
+                1 => workload.plain += file.whole.size,
+                _ => workload.compressed += file.whole.size,
+            }
+        }
+        workload
+    }
+}
+
 pub struct Plan {
+    /// The arguments of the streaming jar, but for the input.
     pub arguments: Vec<String>,
+    pub limits: Limits,
     /// Whether the plan, and not the user, has put the job into one container.
     pub is_in_one_container: bool,
 }
@@ -71,7 +99,7 @@ impl Request {
     }
 }
 
-pub fn plan(request: &Request, site: Site, may_share_container: bool) -> Plan {
+pub fn plan(request: &Request, site: Site, workload: Workload, may_share_container: bool) -> Plan {
     let reducers = request
         .reducers
         .filter(|_| request.setting("mapreduce.job.reduces").is_none());
@@ -83,12 +111,12 @@ pub fn plan(request: &Request, site: Site, may_share_container: bool) -> Plan {
         && !site.is_local
         && site.reducers <= 1
         && request.setting(ONE_CONTAINER).is_none()
-        && site.plain_bytes + site.packed_bytes.saturating_mul(WORST_EXPANSION)
+        && workload.plain + workload.compressed.saturating_mul(WORST_EXPANSION)
             <= MOST_IN_ONE_CONTAINER;
 
     let mut arguments = Vec::new();
     let mut add = |flag: &str, value: String| arguments.extend([flag.to_owned(), value]);
-    for (key, value) in defaults(request, site, is_in_one_container) {
+    for (key, value) in defaults(request, site, workload, is_in_one_container) {
         if request.setting(key).is_none() {
             add("-D", format!("{key}={value}"));
         }
@@ -137,13 +165,10 @@ pub fn plan(request: &Request, site: Site, may_share_container: bool) -> Plan {
         request.input_format().unwrap_or("wordcount.Splits").into(),
     );
     add("-partitioner", "wordcount.Pipes$ByKey".into());
-    request
-        .inputs
-        .iter()
-        .for_each(|input| add("-input", input.clone()));
     add("-output", request.output.clone());
     Plan {
         arguments,
+        limits: split_limits(request, site, workload, is_in_one_container),
         is_in_one_container,
     }
 }
@@ -151,6 +176,7 @@ pub fn plan(request: &Request, site: Site, may_share_container: bool) -> Plan {
 fn defaults(
     request: &Request,
     site: Site,
+    workload: Workload,
     is_in_one_container: bool,
 ) -> Vec<(&'static str, String)> {
     let mut defaults = Vec::new();
@@ -159,10 +185,14 @@ fn defaults(
     set("mapreduce.job.reduces", &site.reducers);
     set("stream.io.identifier.resolver.class", &"wordcount.Pipes");
     match request.input_format() {
-        Some(_) => set("mapreduce.input.fileinputformat.input.dir.recursive", &true),
+        Some(_) => {
+            set("mapreduce.input.fileinputformat.input.dir.recursive", &true);
+            if request.setting("mapred.max.split.size").is_none() {
+                set(MOST_STORED, &SMALLEST_SPLIT);
+            }
+        }
         None => {
             set("stream.map.input", &"wc.blocks");
-            set("wc.whole.suffixes", &WHOLE_SUFFIXES);
         }
     }
     set(
@@ -175,13 +205,7 @@ fn defaults(
     );
     set("stream.reduce.input", &"wc.blocks");
     set("stream.reduce.output", &"wc.lines");
-    if request.setting("mapred.max.split.size").is_none() {
-        set(
-            "mapreduce.input.fileinputformat.split.maxsize",
-            &split_size(site, is_in_one_container),
-        );
-    }
-    set("mapreduce.task.io.sort.mb", &sort_mib(site));
+    set("mapreduce.task.io.sort.mb", &sort_mib(site, workload));
     set("mapreduce.output.fileoutputformat.compress", &false);
     // A long list of inputs would not fit in a task's environment.
     set("stream.jobconf.truncate.limit", &20000);
@@ -210,19 +234,38 @@ fn defaults(
     defaults
 }
 
-/// In stored bytes. Larger splits shuffle less, and smaller ones use more nodes.
-fn split_size(site: Site, is_in_one_container: bool) -> u64 {
-    if site.is_local || is_in_one_container {
-        return LARGEST_SPLIT;
+/// Larger splits shuffle less, and smaller ones use more nodes.
+fn split_limits(
+    request: &Request,
+    site: Site,
+    workload: Workload,
+    is_in_one_container: bool,
+) -> Limits {
+    let own = request
+        .setting(MOST_STORED)
+        .or(request.setting("mapred.max.split.size"));
+    if let Some(stored @ 1..) = own.and_then(|size| size.trim().parse().ok()) {
+        return Limits {
+            work: u64::MAX,
+            stored,
+            per_file: 0,
+        };
     }
-    let stored = site.plain_bytes + site.packed_bytes;
-    let text = site.plain_bytes + site.packed_bytes * USUAL_EXPANSION;
-    (text / 64).clamp(SMALLEST_SPLIT, LARGEST_SPLIT) / text.div_ceil(stored.max(1)).max(1)
+    let work = if site.is_local || is_in_one_container {
+        LARGEST_SPLIT
+    } else {
+        (workload.text / 64).clamp(SMALLEST_SPLIT, LARGEST_SPLIT)
+    };
+    Limits {
+        work,
+        stored: u64::MAX,
+        per_file: 0,
+    }
 }
 
 /// Blocks need no large buffer to be sorted in, and the JVM clears all of it for each task.
-fn sort_mib(site: Site) -> u64 {
-    let wanted = (site.plain_bytes / 3 + site.packed_bytes) / MIB + 8;
+fn sort_mib(site: Site, workload: Workload) -> u64 {
+    let wanted = (workload.plain / 3 + workload.compressed) / MIB + 8;
     let most = if site.is_local {
         (site.heap / 4 / MIB).min(200)
     } else {
@@ -240,9 +283,15 @@ mod tests {
         heap: 0,
         reducers: 1,
         sort_mib: 100,
-        plain_bytes: 400 * MIB,
-        packed_bytes: 0,
     };
+
+    fn input(plain: u64, compressed: u64) -> Workload {
+        Workload {
+            plain,
+            compressed,
+            text: plain + 5 * compressed,
+        }
+    }
 
     fn request(settings: &[(&str, &str)]) -> Request {
         Request {
@@ -274,32 +323,22 @@ mod tests {
 
     #[test]
     fn only_a_small_job_shares_a_container() {
-        let shares = |site, settings| plan(&request(settings), site, true).is_in_one_container;
-        assert!(shares(YARN, &[]));
-        assert!(!shares(
-            Site {
-                plain_bytes: 600 * MIB,
-                ..YARN
-            },
-            &[]
-        ));
-        assert!(!shares(
-            Site {
-                plain_bytes: 0,
-                packed_bytes: MIB,
-                ..YARN
-            },
-            &[]
-        ));
+        let shares =
+            |site, input, settings| plan(&request(settings), site, input, true).is_in_one_container;
+        let small = input(400 * MIB, 0);
+        assert!(shares(YARN, small, &[]));
+        assert!(!shares(YARN, input(600 * MIB, 0), &[]));
+        assert!(!shares(YARN, input(0, MIB), &[]));
         assert!(!shares(
             Site {
                 reducers: 2,
                 ..YARN
             },
+            small,
             &[]
         ));
-        assert!(!shares(YARN, &[(ONE_CONTAINER, "true")]));
-        let again = plan(&request(&[]), YARN, false);
+        assert!(!shares(YARN, small, &[(ONE_CONTAINER, "true")]));
+        let again = plan(&request(&[]), YARN, small, false);
         assert_eq!(
             value(&again, "mapreduce.job.ubertask.enable=").unwrap(),
             "false"
@@ -307,46 +346,33 @@ mod tests {
     }
 
     #[test]
-    fn splits_follow_the_text_and_not_its_stored_size() {
-        let mib = |plain_bytes, packed_bytes| {
-            split_size(
-                Site {
-                    plain_bytes,
-                    packed_bytes,
-                    ..YARN
-                },
-                false,
-            ) / MIB
+    fn splits_grow_with_the_text() {
+        let mib = |plain, compressed| {
+            split_limits(&request(&[]), YARN, input(plain, compressed), false).work / MIB
         };
         assert_eq!(
-            [mib(0, 0), mib(1 << 30, 0), mib(0, 1 << 30), mib(1 << 40, 0)],
-            [256, 256, 51, 1024]
+            [mib(0, 0), mib(1 << 30, 0), mib(0, 8 << 30), mib(1 << 40, 0)],
+            [256, 256, 640, 1024]
         );
     }
 
     #[test]
     fn the_sort_buffer_fits_the_heap_whatever_the_site_says() {
+        let generous = Site {
+            sort_mib: 1024,
+            ..YARN
+        };
+        assert_eq!(sort_mib(generous, input(400 * MIB, 0)), 100);
+        assert_eq!(sort_mib(generous, input(6, 0)), 8);
         assert_eq!(
-            sort_mib(Site {
-                sort_mib: 1024,
-                ..YARN
-            }),
-            100
-        );
-        assert_eq!(
-            sort_mib(Site {
-                sort_mib: 1024,
-                plain_bytes: 6,
-                ..YARN
-            }),
-            8
-        );
-        assert_eq!(
-            sort_mib(Site {
-                is_local: true,
-                heap: 256 * MIB,
-                ..YARN
-            }),
+            sort_mib(
+                Site {
+                    is_local: true,
+                    heap: 256 * MIB,
+                    ..YARN
+                },
+                input(400 * MIB, 0)
+            ),
             64
         );
     }
@@ -359,6 +385,7 @@ mod tests {
                 is_local: true,
                 ..YARN
             },
+            input(0, 0),
             true,
         );
         assert_eq!(
@@ -366,7 +393,7 @@ mod tests {
             "/bin/wc-map --lowercase --skip=/my/patterns"
         );
         assert_eq!(value(&local, "-files"), None);
-        let remote = plan(&request(&[]), YARN, true);
+        let remote = plan(&request(&[]), YARN, input(0, 0), true);
         assert_eq!(
             value(&remote, "-mapper").unwrap(),
             "wc-map --threads=2 --lowercase --skip=patterns"
@@ -391,6 +418,7 @@ mod tests {
                 ..request(&settings)
             },
             YARN,
+            input(0, 0),
             true,
         );
         assert_eq!(value(&plan, "io.file.buffer.size=").unwrap(), "1");

@@ -1,31 +1,47 @@
 //! Takes a job from its request to its part files.
 
-use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::{Result, anyhow, bail};
 
-use super::paths::absolute_uri;
-use super::plan::{Plan, QUICK_CLOSE, Request, plan};
-use super::site::{Site, head};
-use super::{Client, Hadoop, command, explain, watch};
-use crate::input::Source;
+use super::client::Client;
+use super::listing::Listing;
+use super::locate::Hadoop;
+use super::plan::{Plan, QUICK_CLOSE, Request, Workload, plan};
+use super::ship::Shipment;
+use super::site::Site;
+use super::splits::{self, Surveyed};
+use super::survey::survey;
+use super::{command, explain, watch};
+use crate::hadoop::notes::{self, FAILURE_NOTE, LONGEST_NOTE, NOTES_FOLDER};
+use crate::input::{Item, Options, Search, Source, Tally};
 
 pub struct Job<'a> {
     client: &'a Client,
+    listing: Listing<'a>,
     request: Request,
     site: Site,
-    /// As the client lists it.
-    output_uri: String,
+    files: Vec<Surveyed>,
     say: fn(&str),
 }
 
+/// How one submission of a job has ended.
+enum Outcome {
+    /// The tally has the examples that the tasks have left, and no counts.
+    Succeeded(Box<Tally>),
+    Failed {
+        cause: String,
+        might_pass_again: bool,
+    },
+}
+
 impl<'a> Job<'a> {
-    /// Adds the `inputs` to the request, unless an input format of the user's is to find them.
+    /// Lists the `inputs`, which is done only here.
     pub fn prepare(
         client: &'a Client,
-        mut request: Request,
+        request: Request,
         inputs: &[PathBuf],
+        (search, options): (&mut Search, &Options),
         say: fn(&str),
     ) -> Result<Self> {
         // A file system keeps the settings that it is first opened with.
@@ -39,52 +55,87 @@ impl<'a> Job<'a> {
         let [default_folder, heap] = &client.ask(&["site"])?[..] else {
             bail!("the adaptor is of another version than this program");
         };
-        let here = std::env::current_dir().context("the current folder")?;
-        let uri = |path: &Path| absolute_uri(path, default_folder, &here);
+        let listing = Listing::new(client, default_folder.clone())?;
         let mut files = Vec::new();
         for input in inputs {
-            files.extend(client.list(&uri(input))?);
-            if request.input_format().is_none() {
-                request.inputs.push(uri(input));
-            }
+            files.extend(listing.find(search, input)?);
         }
-        let site = Site::survey(client, heap.parse()?, files)?;
-        let output_uri = uri(request.output.as_ref());
+        let (site, files) = (
+            Site::ask(client, heap.parse()?)?,
+            survey(client, files, options),
+        );
         Ok(Self {
             client,
+            listing,
             request,
             site,
-            output_uri,
+            files,
             say,
         })
     }
 
-    /// For a POSIX shell. With `answer` options of `wc-reduce`, it also prints that answer.
-    pub fn command(&self, hadoop: &Hadoop, answer: Vec<String>) -> Result<String> {
-        let job = command::job(hadoop, &self.request, self.site)?;
-        match answer.is_empty() {
-            true => Ok(job),
-            false => Ok(job + " && " + &command::answer(hadoop, &self.request, answer)?),
-        }
-    }
-
-    pub fn run(&self) -> Result<()> {
-        let first = plan(&self.request, self.site, true);
-        let Some(failure) = self.attempt(&first)? else {
-            return Ok(());
-        };
-        if !first.is_in_one_container || !failure.may_pass {
-            bail!(failure.cause);
-        }
-        (self.say)(
-            "the job failed in one container, which retries no task; running it in separate ones",
+    /// Plans the job, and writes its splits where the adaptor will find them.
+    fn plan(
+        &self,
+        shipment: &mut Shipment,
+        may_share_container: bool,
+    ) -> Result<(Plan, Vec<String>)> {
+        let plan = plan(
+            &self.request,
+            self.site,
+            Workload::of(&self.files),
+            may_share_container,
         );
-        let second = self.attempt(&plan(&self.request, self.site, false))?;
-        second.map_or(Ok(()), |failure| Err(anyhow!(failure.cause)))
+        let mut inputs = self.request.inputs.clone();
+        if self.request.input_format().is_none() {
+            let mut bytes = Vec::new();
+            splits::write(&splits::divide(&self.files, plan.limits), &mut bytes)?;
+            inputs = vec![format!("file://{}", shipment.write("splits", &bytes)?)];
+        }
+        let inputs = inputs
+            .into_iter()
+            .flat_map(|input| ["-input".into(), input]);
+        let arguments = plan.arguments.iter().cloned().chain(inputs).collect();
+        Ok((plan, arguments))
     }
 
-    fn attempt(&self, plan: &Plan) -> Result<Option<Failure>> {
-        let id = self.client.submit(&plan.arguments).map_err(|error| match error.to_string() {
+    /// The job as a command for a POSIX shell. With `report` options, it also prints that report.
+    pub fn command(
+        &self,
+        hadoop: &Hadoop,
+        shipment: &mut Shipment,
+        report: Vec<String>,
+    ) -> Result<String> {
+        let job = command::job(hadoop, &self.request, &self.plan(shipment, true)?.1)?;
+        if report.is_empty() {
+            return Ok(job);
+        }
+        Ok(job + " && " + &command::answer(hadoop, &self.request, report)?)
+    }
+
+    /// Returns the examples that the tasks have left.
+    pub fn run(&self, shipment: &mut Shipment) -> Result<Tally> {
+        let mut may_share_container = true;
+        loop {
+            let (plan, arguments) = self.plan(shipment, may_share_container)?;
+            match self.submit(&arguments)? {
+                Outcome::Succeeded(examples) => return Ok(*examples),
+                Outcome::Failed {
+                    might_pass_again: true,
+                    ..
+                } if plan.is_in_one_container => {
+                    (self.say)(
+                        "the job failed in one container, which retries no task; running it in separate ones",
+                    );
+                    may_share_container = false;
+                }
+                Outcome::Failed { cause, .. } => bail!("the job failed: {cause}"),
+            }
+        }
+    }
+
+    fn submit(&self, arguments: &[String]) -> Result<Outcome> {
+        let id = self.client.submit(arguments).map_err(|error| match error.to_string() {
             cause if cause.starts_with("Output directory") && cause.ends_with("already exists") => anyhow!(
                 "{} already exists and is left as it is: name a new output folder, or remove this one",
                 self.request.output
@@ -93,11 +144,11 @@ impl<'a> Job<'a> {
         })?;
         (self.say)(&format!("running {id}"));
         let (state, report) = watch::until_end(self.client, self.site.is_local, self.say)?;
-        let own_cause = self.take_own_cause()?;
+        let (examples, own_cause) = self.take_notes()?;
         if state == "SUCCEEDED" {
-            return Ok(None);
+            return Ok(Outcome::Succeeded(examples.into()));
         }
-        let may_pass = own_cause.is_none() && state == "FAILED";
+        let might_pass_again = own_cause.is_none() && state == "FAILED";
         let cause = own_cause.unwrap_or_else(|| {
             let diagnostics = self.client.ask(&["diagnostics"]).unwrap_or_default();
             let cause = explain::cause(&report, &diagnostics, &self.client.log());
@@ -111,23 +162,31 @@ impl<'a> Job<'a> {
         // The folder goes only if nothing else is in it.
         self.delete("/_temporary", true)?;
         let _ = self.delete("", false);
-        Ok(Some(Failure {
-            cause: format!("the job failed: {cause}"),
-            may_pass,
-        }))
+        Ok(Outcome::Failed {
+            cause,
+            might_pass_again,
+        })
     }
 
-    /// What one of our programs has left in the output folder.
-    fn take_own_cause(&self) -> Result<Option<String>> {
-        let Ok(files) = self.client.list(&format!("{}/_errors", self.output_uri)) else {
-            return Ok(None);
-        };
-        let cause = files
-            .iter()
-            .filter_map(|file| head(file, 4096))
-            .find(|cause| !cause.is_empty());
-        self.delete("/_errors", true)?;
-        Ok(cause.map(|cause| String::from_utf8_lossy(&cause).into()))
+    /// Reads and deletes the tasks' notes. Returns their examples, and the cause of a failure.
+    fn take_notes(&self) -> Result<(Tally, Option<String>)> {
+        let (mut examples, mut cause) = (Tally::default(), None);
+        let files = self
+            .listing
+            .files_in(&Path::new(&self.request.output).join(NOTES_FOLDER))?;
+        for file in &files {
+            let text = || {
+                String::from_utf8_lossy(&self.client.head(file, LONGEST_NOTE).unwrap_or_default())
+                    .into_owned()
+            };
+            if !file.name.starts_with(FAILURE_NOTE.as_bytes()) {
+                notes::add_example(&file.name, &text(), &mut examples);
+            } else if cause.is_none() && file.size > 0 {
+                cause = Some(text());
+            }
+        }
+        self.delete(&format!("/{NOTES_FOLDER}"), true)?;
+        Ok((examples, cause))
     }
 
     fn delete(&self, inside: &str, with_contents: bool) -> Result<()> {
@@ -142,20 +201,27 @@ impl<'a> Job<'a> {
         self.delete("", true)
     }
 
-    /// `None` if Hadoop no longer has them.
-    pub fn counters(&self, group: &str) -> Option<HashMap<String, u64>> {
-        let fields = self.client.ask(&["counters", group]).ok()?;
-        let counter = |[name, value]: &[String; 2]| Some((name.clone(), value.parse().ok()?));
-        fields.as_chunks().0.iter().map(counter).collect()
+    /// The sum of the tasks' counters in `group`, unless Hadoop has lost them.
+    pub fn counters(&self, group: &str) -> Option<Tally> {
+        let (fields, mut tally) = (
+            self.client.ask(&["counters", group]).ok()?,
+            Tally::default(),
+        );
+        for [name, value] in fields.as_chunks().0 {
+            if let Some(&item) = Item::ALL.iter().find(|item| item.name() == name) {
+                tally.count(item, value.parse().ok()?);
+            }
+        }
+        Some(tally)
     }
 
-    pub fn parts(&self) -> Result<Vec<Source>> {
-        self.client.list(&self.output_uri)
+    pub fn parts(&self, options: &Options) -> Result<Vec<Source>> {
+        let parts = self
+            .listing
+            .find(&mut Search::new(options), self.request.output.as_ref())?;
+        Ok(parts
+            .into_iter()
+            .map(|part| self.client.source(part.whole))
+            .collect())
     }
-}
-
-struct Failure {
-    cause: String,
-    /// Whether the same job might succeed.
-    may_pass: bool,
 }

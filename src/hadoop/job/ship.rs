@@ -72,6 +72,13 @@ impl Shipment {
         Ok(path.display().to_string())
     }
 
+    /// Writes a file that only the client needs, and returns its path.
+    pub fn write(&mut self, name: &str, bytes: &[u8]) -> Result<String> {
+        let path = self.scratch()?.join(name);
+        std::fs::write(&path, bytes).map_err(temporary::failure)?;
+        Ok(path.display().to_string())
+    }
+
     fn scratch(&mut self) -> Result<PathBuf> {
         if self.scratch.is_none() {
             let plain =

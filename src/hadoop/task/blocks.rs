@@ -7,8 +7,9 @@ use anyhow::{Context, Result};
 
 use super::Task;
 use crate::hadoop::channel::{Channel, write_message};
-use crate::hadoop::remote;
-use crate::input::Source;
+use crate::hadoop::file_range::FileRange;
+use crate::hadoop::notes::{self, FAILURE_NOTE};
+use crate::input::{Source, Tally};
 use crate::record::{Sink, WRITE_FAILED};
 
 const LARGEST_BLOCK: usize = 256 << 10;
@@ -42,20 +43,39 @@ impl Task {
 
     /// Has the adaptor keep the cause of a failure for `wc-hadoop`.
     pub fn leave_cause(self, cause: &str) {
+        let attempt = self.get("mapreduce.task.attempt.id").unwrap_or_default();
+        let name = format!("{FAILURE_NOTE}{attempt}");
         // If Hadoop is gone, so is whoever would read it.
-        let _ = write_message(&mut io::stdout(), &[b"failed", cause.as_bytes()]);
+        let _ = write_message(
+            &mut io::stdout(),
+            &[b"note", name.as_bytes(), cause.as_bytes()],
+        );
     }
 }
 
 impl Adaptor {
     /// A mapper's ranges of files. `None` if an input format of the user's makes lines of them.
     pub fn split(&self) -> Result<Option<Vec<Source>>> {
-        let read = || remote::sources(&self.channel.receive()?, &self.channel);
-        (self
-            .task
-            .uses_adaptor("stream.map.input.writer.class")
-            .then(read))
-        .transpose()
+        if !self.task.uses_adaptor("stream.map.input.writer.class") {
+            return Ok(None);
+        }
+        let ranges = FileRange::all_in(&self.channel.receive()?)?;
+        Ok(Some(
+            ranges
+                .into_iter()
+                .map(|range| range.into_source(&self.channel))
+                .collect(),
+        ))
+    }
+
+    /// Counters carry only numbers, so the adaptor keeps the tally's examples for `wc-hadoop`.
+    pub fn leave_examples(&self, tally: &Tally) -> Result<()> {
+        for (name, text) in notes::of_examples(tally) {
+            self.channel
+                .send(&[b"note", name.as_bytes(), text.as_bytes()])
+                .context(WRITE_FAILED)?;
+        }
+        Ok(())
     }
 
     /// Takes a mapper's records.

@@ -1,10 +1,8 @@
 //! How Streaming frames the lines that it writes to a mapper.
 
 use anyhow::{Result, bail, ensure};
-use encoding_rs::{Encoding, UTF_16BE, UTF_16LE};
 
 use super::Task;
-use crate::input::no_lines;
 
 const KEY_SEPARATOR: &str = "stream.map.input.field.separator";
 
@@ -22,13 +20,7 @@ pub enum Framing {
 impl Task {
     /// Decided from the settings alone. `needs_exact_lines` says that the words would change if a
     /// line gained a TAB at its end, or if a record held several lines.
-    pub fn framing(
-        self,
-        encoding: Option<&'static Encoding>,
-        needs_exact_lines: bool,
-    ) -> Result<Framing> {
-        let is_utf16 = encoding.is_some_and(|e| e == UTF_16LE || e == UTF_16BE);
-        ensure!(!is_utf16, no_lines("UTF-16"));
+    pub fn framing(self, needs_exact_lines: bool) -> Result<Framing> {
         self.require_text_pipes("map")?;
         let framing = self.framing_of_format(needs_exact_lines)?;
         let has_offsets = matches!(framing, Framing::Offsets { .. });

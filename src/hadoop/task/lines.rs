@@ -1,101 +1,77 @@
-//! Gets a file's text back from the lines that Streaming writes to a mapper, and refuses the files
-//! that do not survive being cut into lines.
+//! Gets a file's text back from the lines that Streaming writes to a mapper.
 
 use std::io::{self, BufRead, BufReader, Cursor, Read};
-
-use anyhow::{Result, bail};
 
 use super::Task;
 use super::framing::Framing;
 use crate::input::{
-    BLOCK_SIZE, Content, Fields, Format, Kind, Reader, Source, no_lines, no_text, unpacked_name,
+    Access, BLOCK_SIZE, Candidate, Content, Decision, HEAD, Options, Pick, Reader, Source, decide,
 };
-
-/// Enough of a file for its signature, which in a tar lies at byte 257.
-const HEAD: u64 = 512;
 
 impl Task {
     /// A mapper's stdin. The task's file chooses the format by its name, as a path does.
-    pub fn lines(self, framing: Framing, fields: &Fields) -> Result<Source> {
+    pub fn lines(self, framing: Framing, options: &Options) -> Source {
         let file = self
             .get("mapreduce.map.input.file")
             .unwrap_or(Source::STDIN.into());
-        let class = self.get("mapred.input.format.class").unwrap_or_default();
-        let takes_any_file = fields.format == Some(Format::Text);
-        let open = move || {
-            framing
-                .strip(Box::new(io::stdin()), takes_any_file)
-                .map(Content::Lines)
-        };
-        if class.contains("Combine") {
+        let for_opening = options.clone();
+        let open = move || Ok(framing.strip(Box::new(io::stdin()), &for_opening));
+        if self.has_combined_splits() {
             // Only the first of the files is named, so no name may count.
-            let name = format!("the files combined with {file}");
-            return Ok(Source {
-                file_name: String::new(),
-                ..Source::new(name, None, open)
-            });
-        }
-        match Kind::of_name(&unpacked_name(&file)) {
-            kind @ (Kind::Tar | Kind::Zip | Kind::Parquet) if fields.format.is_none() => {
-                bail!("{file}: {}", no_lines(kind.description()))
-            }
-            _ => {}
+            return Source {
+                label: Some(format!("the files combined with {file}")),
+                ..Source::new("", None, open)
+            };
         }
         // Line numbers count from the start of the split.
-        let name = match self.number("mapreduce.map.input.start") {
-            Some(start @ 1..) => format!("{file} from byte {start}"),
-            _ => file.clone(),
-        };
-        Ok(Source {
-            name,
+        let start = self
+            .number("mapreduce.map.input.start")
+            .filter(|&start| start > 0);
+        Source {
+            label: start.map(|start| format!("{file} from byte {start}")),
+            pick: options
+                .include
+                .pick(file.as_bytes(), file.len())
+                .unwrap_or(Pick::Default),
             ..Source::new(file, None, open)
-        })
+        }
+    }
+
+    pub fn has_combined_splits(self) -> bool {
+        self.get("mapred.input.format.class")
+            .is_some_and(|class| class.contains("Combine"))
     }
 }
 
 impl Framing {
-    /// `takes_any_file` lets through what is known to be no text, if lines can carry it.
-    pub fn strip(
-        self,
-        mut stdin: Reader<'static>,
-        takes_any_file: bool,
-    ) -> io::Result<Reader<'static>> {
+    pub fn strip(self, stdin: Reader<'static>, options: &Options) -> Content {
         match self {
-            Self::Lines { from_file_start } => {
-                let mut head = Vec::new();
-                if from_file_start {
-                    stdin.by_ref().take(HEAD).read_to_end(&mut head)?;
-                    check(&head, takes_any_file)?;
+            Self::Lines { from_file_start } => Content::Lines {
+                lines: stdin,
+                is_start: from_file_start,
+            },
+            Self::Offsets { separator } => {
+                let lines = Box::new(WithoutOffsets {
+                    input: BufReader::with_capacity(BLOCK_SIZE, stdin),
+                    separator,
+                    options: options.clone(),
+                    head: Cursor::default(),
+                    is_in_line: false,
+                });
+                Content::Lines {
+                    lines,
+                    is_start: false,
                 }
-                Ok(Box::new(Cursor::new(head).chain(stdin)))
             }
-            Self::Offsets { separator } => Ok(Box::new(WithoutOffsets {
-                input: BufReader::with_capacity(BLOCK_SIZE, stdin),
-                separator,
-                takes_any_file,
-                head: Cursor::default(),
-                is_in_line: false,
-            })),
         }
     }
 }
 
-fn check(head: &[u8], takes_any_file: bool) -> io::Result<()> {
-    Err(io::Error::other(match Kind::of_content(head) {
-        _ if matches!(head, [0xff, 0xfe, ..] | [0xfe, 0xff, ..]) => no_lines("UTF-16"),
-        _ if head.starts_with(b"\0\0\xfe\xff") => no_lines("UTF-32"),
-        Kind::Text => return Ok(()),
-        Kind::Other(_) if takes_any_file => return Ok(()),
-        Kind::Other(what) => no_text(what),
-        kind => no_lines(kind.description()),
-    }))
-}
-
-/// Holds no line, so a huge one costs no memory.
+/// Drops the offset in front of each line. It holds no line, so a huge one costs no memory.
 struct WithoutOffsets {
     input: BufReader<Reader<'static>>,
     separator: u8,
-    takes_any_file: bool,
+    options: Options,
     /// The start of a file's first line, which has been looked at.
     head: Cursor<Vec<u8>>,
     is_in_line: bool,
@@ -126,9 +102,17 @@ impl WithoutOffsets {
             let mut head = Vec::new();
             self.input
                 .by_ref()
-                .take(HEAD)
+                .take(HEAD as u64)
                 .read_until(b'\n', &mut head)?;
-            check(&head, self.takes_any_file)?;
+            let file = Candidate {
+                name: b"",
+                head: &head,
+                is_picked: true,
+                access: Access::Lines,
+            };
+            if let Decision::Refuse(refusal) = decide(&file, &self.options) {
+                return Err(io::Error::other(refusal));
+            }
             self.is_in_line = !head.ends_with(b"\n");
             self.head = Cursor::new(head);
         }

@@ -3,6 +3,7 @@
 use std::io::{self, Write};
 
 use super::Task;
+use crate::input::{Item, Tally};
 
 #[derive(Clone)]
 pub struct Reporter {
@@ -22,8 +23,18 @@ impl Task {
 }
 
 impl Reporter {
+    /// Reports the words, the `bytes` of input, and each other item of the tally that has a count.
+    pub fn count_all(&self, tally: &Tally, bytes: u64) {
+        self.count("Bytes", bytes);
+        for &item in Item::ALL {
+            if item == Item::Words || tally.get(item) > 0 {
+                self.count(item.name(), tally.get(item));
+            }
+        }
+    }
+
     /// `name` must hold no comma.
-    pub fn count(&self, name: &str, amount: u64) {
+    fn count(&self, name: &str, amount: u64) {
         self.send(&format!("counter:{},{name},{amount}", self.program));
     }
 

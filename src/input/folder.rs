@@ -1,0 +1,38 @@
+//! What the search for files needs of a file system.
+
+use std::path::Path;
+
+use anyhow::Result;
+use bstr::BString;
+
+pub trait FileSystem {
+    /// Whatever it takes to list a folder or to open a file.
+    type Address;
+
+    /// The entries of a folder, in any order. Links are followed.
+    fn list(&self, folder: &Self::Address) -> Result<Vec<Entry<Self::Address>>>;
+
+    /// The folder above, and the name in it of this one.
+    fn parent(&self, folder: &Self::Address) -> Option<(Self::Address, BString)>;
+
+    /// The path of a file or folder that lies on this machine.
+    fn local_path<'a>(&self, address: &'a Self::Address) -> Option<&'a Path>;
+}
+
+pub struct Entry<Address> {
+    /// The last component of its path.
+    pub name: BString,
+    pub address: Address,
+    pub kind: EntryKind,
+}
+
+pub enum EntryKind {
+    File {
+        size: u64,
+    },
+    Folder,
+    /// A pipe, a socket or a device.
+    Device,
+    /// A broken link, or whatever else cannot be looked at. That matters only if it is not hidden.
+    Unreadable(std::io::Error),
+}

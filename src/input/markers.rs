@@ -1,0 +1,67 @@
+//! Refuses the folders whose markers show that their files are not the whole truth.
+
+use anyhow::{Result, ensure};
+use bstr::BStr;
+
+use super::names::is_hidden;
+
+/// The markers that one folder holds, on disk or in an archive.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub struct Markers {
+    /// The format of the table whose log lies here.
+    table: Option<&'static str>,
+    has_temporary: bool,
+    has_success: bool,
+    has_visible: bool,
+}
+
+impl Markers {
+    /// Takes the name of a file or folder that lies directly in the folder.
+    pub fn see(&mut self, name: &[u8]) {
+        match name {
+            b"_delta_log" => self.table = Some("Delta"),
+            b".hoodie" => self.table = Some("Hudi"),
+            b"_temporary" => self.has_temporary = true,
+            b"_SUCCESS" => self.has_success = true,
+            _ => self.has_visible |= !is_hidden(name),
+        }
+    }
+
+    /// The files of such a table still hold the rows that its log has deleted or replaced.
+    pub fn refuse_table(self, folder: &BStr) -> Result<()> {
+        ensure!(
+            self.table.is_none(),
+            "{folder}: is a {} table, whose files also hold deleted rows; export it as plain Parquet, \
+             as in spark.read.format(...).load(...).write.parquet(...), and count that",
+            self.table.unwrap_or_default()
+        );
+        Ok(())
+    }
+
+    /// Hadoop moves part files out of `_temporary` one by one, and then writes `_SUCCESS`. A job
+    /// that ends sooner leaves some of them.
+    pub fn check(self, folder: &BStr) -> Result<()> {
+        self.refuse_table(folder)?;
+        ensure!(
+            self.has_success || !self.has_temporary,
+            unfinished(folder, "holds _temporary")
+        );
+        Ok(())
+    }
+
+    /// A job that has only just started has written nothing to its output folder.
+    pub fn check_output(self, folder: &BStr) -> Result<()> {
+        ensure!(
+            self.has_success || self.has_visible,
+            unfinished(folder, "is empty")
+        );
+        Ok(())
+    }
+}
+
+fn unfinished(folder: &BStr, sign: &str) -> String {
+    format!(
+        "{folder}: {sign} and has no _SUCCESS, so its job is unfinished; \
+         wait for it, run it again, or name the files to read"
+    )
+}

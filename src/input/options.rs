@@ -1,0 +1,51 @@
+//! What the user has said about the input, and how a file is read as a result.
+
+use encoding_rs::Encoding;
+
+use super::fields::Fields;
+use super::names::Include;
+
+/// The format of a file once it is decompressed.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Format {
+    Text,
+    Json,
+    Csv,
+    Tsv,
+    Parquet,
+    /// Lines of `word TAB count`, whose words may hold any bytes.
+    Counts,
+}
+
+#[derive(Clone, Default)]
+pub struct Options {
+    /// Without a format for all files, each file's name and first bytes decide.
+    pub format: Option<Format>,
+    pub fields: Fields,
+    pub include: Include,
+    /// The encoding of text that has no BOM.
+    pub encoding: Option<&'static Encoding>,
+    /// Whether the word rule needs to know the characters, and cannot just keep the bytes.
+    pub needs_characters: bool,
+    /// Whether patterns are deleted from the text, which is the cure for markup.
+    pub deletes_patterns: bool,
+}
+
+/// Which reader a file needs.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Layout {
+    Text,
+    JsonLines,
+    Table { has_quotes: bool },
+    Parquet,
+}
+
+/// How a file is read.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Reading {
+    pub layout: Layout,
+    /// Without an encoding the bytes pass unchanged, the invalid ones too.
+    pub encoding: Option<&'static Encoding>,
+    /// Whether threads or tasks can each read a byte range of the file.
+    pub is_splittable: bool,
+}

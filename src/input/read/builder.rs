@@ -1,0 +1,110 @@
+//! Fills a block with the text of records.
+
+use std::sync::Arc;
+
+use crate::batch::PADDING;
+use crate::input::block::{Block, Record};
+use crate::input::fields::{FieldSet, Fields};
+use crate::input::options::Options;
+use crate::input::origin::Origin;
+use crate::input::tally::{Item, Tally};
+
+/// What some records were like.
+#[derive(Clone, Copy, Default)]
+pub struct Outcome {
+    pub records: u64,
+    /// The fields that some record has, be it as null.
+    pub found: FieldSet,
+    /// The records in which some field has no text.
+    lacking: u64,
+}
+
+impl Outcome {
+    pub fn add(&mut self, other: Self) {
+        self.records += other.records;
+        self.found |= other.found;
+        self.lacking += other.lacking;
+    }
+}
+
+pub struct Builder<'a> {
+    block: &'a mut Block,
+    pub fields: &'a Fields,
+    outcome: Outcome,
+}
+
+impl<'a> Builder<'a> {
+    pub fn new(block: &'a mut Block, origin: &Arc<Origin>, options: &'a Options) -> Self {
+        block.buffer.clear();
+        block.records.clear();
+        (block.start, block.origin) = (0, origin.clone());
+        (block.is_unfinished, block.had_surrogates) = (false, false);
+        Self {
+            block,
+            fields: &options.fields,
+            outcome: Outcome::default(),
+        }
+    }
+
+    pub fn len(&self) -> usize {
+        self.block.buffer.len()
+    }
+
+    /// Starts the record that lies in this line or row.
+    pub fn start_record(&mut self, line: u64) {
+        self.block.records.push(Record {
+            start: self.len(),
+            line,
+        });
+    }
+
+    /// Takes back the record that was started last.
+    pub fn cancel_record(&mut self) {
+        if let Some(record) = self.block.records.pop() {
+            self.block.buffer.truncate(record.start);
+        }
+    }
+
+    /// Ends a record that has the `found` fields, and text in those `with_text`.
+    pub fn end_record(&mut self, found: FieldSet, with_text: FieldSet) {
+        let lacking = (with_text != self.fields.all()).into();
+        self.outcome.add(Outcome {
+            records: 1,
+            found,
+            lacking,
+        });
+    }
+
+    /// Adds a field's text, which counts as a file of its own would.
+    pub fn push(&mut self, text: &[u8]) {
+        self.push_with(|out| out.extend_from_slice(text));
+    }
+
+    /// Adds the field's text that `append` writes.
+    pub fn push_with(&mut self, append: impl FnOnce(&mut Vec<u8>)) {
+        let buffer = &mut self.block.buffer;
+        append(buffer);
+        if buffer.last().is_some_and(|&last| last != b'\n') {
+            buffer.push(b'\n');
+        }
+    }
+
+    /// An escape can name half of a character, which has no UTF-8. U+FFFD is just as long.
+    pub fn replace_surrogates(&mut self) {
+        let mut rest = &mut self.block.buffer[..];
+        while let Some(at) = memchr::memchr(0xed, rest) {
+            if let [0xed, 0xa0..=0xbf, 0x80..=0xbf, ..] = rest[at..] {
+                char::REPLACEMENT_CHARACTER.encode_utf8(&mut rest[at..]);
+                self.block.had_surrogates = true;
+            }
+            rest = &mut rest[at + 1..];
+        }
+    }
+
+    pub fn finish(self, tally: &mut Tally) -> Outcome {
+        self.block.len = self.len();
+        self.block.buffer.resize(self.block.len + PADDING, 0);
+        tally.count(Item::LackingField, self.outcome.lacking);
+        self.outcome
+    }
+}

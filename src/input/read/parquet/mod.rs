@@ -1,0 +1,133 @@
+//! Parquet: reads the wanted columns, and no others, of the row groups that start in a byte range.
+
+mod column;
+mod file;
+mod guard;
+mod pages;
+mod schema;
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use anyhow::{Context, Result};
+use parquet::file::reader::{FileReader, SerializedFileReader};
+
+use super::builder::Builder;
+use super::parser::{Blocks, Next};
+use crate::input::block::Block;
+use crate::input::options::Options;
+use crate::input::origin::{Location, Origin};
+use crate::input::seekable::Seekable;
+use crate::input::tally::Tally;
+use column::Column;
+use file::File;
+use guard::guarded;
+
+/// Once it has freed an allocation of this size, glibc reuses the memory of pages, and does not map
+/// new memory for each.
+const LARGER_THAN_A_PAGE: usize = 16 << 20;
+
+pub struct Parquet<'a> {
+    file: SerializedFileReader<File>,
+    origin: Arc<Origin>,
+    options: &'a Options,
+    block_size: usize,
+    /// The number of each field's column. A field that holds nothing but nulls has none.
+    wanted: Vec<Option<usize>>,
+    /// The row groups that are still to be read, with the numbers of their rows.
+    groups: std::vec::IntoIter<(usize, Range<u64>)>,
+    /// The current row group's columns, each after its field, and the rows that are left of it.
+    columns: Vec<(usize, Column)>,
+    rows: Range<u64>,
+}
+
+impl<'a> Parquet<'a> {
+    pub fn open(
+        origin: Origin,
+        file: Option<Arc<dyn Seekable>>,
+        range: Range<u64>,
+        options: &'a Options,
+        block_size: usize,
+    ) -> Result<Self> {
+        drop(std::hint::black_box(Vec::<u8>::with_capacity(
+            LARGER_THAN_A_PAGE,
+        )));
+        let file = file.context("Parquet needs a file that can be read at any offset")?;
+        let size = file.size()?;
+        let file = guarded(|| SerializedFileReader::new(File { file, size }))?;
+        let wanted = schema::find_columns(file.metadata(), &options.fields)?;
+        let first_column = wanted.iter().flatten().next().copied().unwrap_or(0);
+        let (mut groups, mut rows_before) = (Vec::new(), 0u64);
+        for (number, group) in file.metadata().row_groups().iter().enumerate() {
+            let rows = rows_before..rows_before.saturating_add(group.num_rows() as u64);
+            rows_before = rows.end;
+            // Whatever a damaged file says, exactly one byte range has to hold this offset.
+            let start = guarded(|| {
+                Ok(group
+                    .columns()
+                    .get(first_column)
+                    .map_or(0, |column| column.byte_range().0))
+            })?;
+            if range.contains(&start.min(size - 1)) && !wanted.is_empty() {
+                groups.push((number, rows));
+            }
+        }
+        Ok(Self {
+            file,
+            origin: origin.into(),
+            options,
+            block_size,
+            wanted,
+            groups: groups.into_iter(),
+            columns: Vec::new(),
+            rows: 0..0,
+        })
+    }
+
+    /// Goes on to a row group that has rows left, and returns false if there is none.
+    fn find_rows(&mut self) -> Result<bool> {
+        while self.rows.is_empty() {
+            for (_, mut column) in self.columns.drain(..) {
+                column.expect_end()?;
+            }
+            let Some((number, rows)) = self.groups.next() else {
+                return Ok(false);
+            };
+            let group = guarded(|| self.file.get_row_group(number))?;
+            for (field, column) in self.wanted.iter().enumerate() {
+                if let Some(column) = *column {
+                    self.columns.push((field, Column::open(&*group, column)?));
+                }
+            }
+            self.rows = rows;
+        }
+        Ok(true)
+    }
+}
+
+impl Blocks for Parquet<'_> {
+    fn next(&mut self, block: &mut Block, tally: &mut Tally) -> Result<Next> {
+        if !self.find_rows().with_context(|| self.origin.to_string())? {
+            return Ok(Next::End);
+        }
+        let mut text = Builder::new(block, &self.origin, self.options);
+        // Rows without text take memory too, so their number also ends a block.
+        let most_rows = (self.block_size / size_of::<[u64; 2]>()).max(1);
+        for row in self.rows.by_ref().take(most_rows) {
+            text.start_record(row + 1);
+            let mut with_text = 0;
+            for (field, column) in &mut self.columns {
+                let has_text = column
+                    .append_row(&mut text)
+                    .with_context(|| Location::of_line(&self.origin, row + 1).to_string())?;
+                with_text |= u64::from(has_text) << *field;
+            }
+            text.end_record(self.options.fields.all(), with_text);
+            if text.len() >= self.block_size {
+                break;
+            }
+        }
+        text.finish(tally);
+        Ok(Next::Text)
+    }
+}

@@ -1,0 +1,60 @@
+//! What a reader yields: blocks of text, or blocks of records that any thread can parse.
+
+use std::sync::Arc;
+
+use anyhow::Result;
+
+use super::builder::{Builder, Outcome};
+use super::json;
+use super::table::Table;
+use crate::input::block::Block;
+use crate::input::options::Options;
+use crate::input::tally::Tally;
+
+/// The reader of one file.
+pub trait Blocks {
+    /// Fills `block`, and says what it then holds.
+    fn next(&mut self, block: &mut Block, tally: &mut Tally) -> Result<Next>;
+}
+
+pub enum Next {
+    End,
+    Text,
+    /// Whole records, as they are stored.
+    Records(Parser),
+}
+
+#[derive(Clone)]
+pub enum Parser {
+    JsonLines,
+    Table(Arc<Table>),
+}
+
+impl Parser {
+    /// Replaces `text` with the text of the fields in the block `records`.
+    pub fn extract(
+        &self,
+        records: &Block,
+        text: &mut Block,
+        options: &Options,
+        tally: &mut Tally,
+    ) -> Result<Outcome> {
+        let mut builder = Builder::new(text, &records.origin, options);
+        match self {
+            Self::JsonLines => json::extract_lines(records, &mut builder)?,
+            Self::Table(table) => table.extract(records, &mut builder)?,
+        }
+        Ok(builder.finish(tally))
+    }
+
+    /// The fields that the first of the `records` have, for an error message.
+    pub fn field_names(&self, records: &Block) -> Vec<String> {
+        match self {
+            Self::JsonLines => {
+                json::dotted_names(json::lines(records.text()).map(|(_, line)| line))
+            }
+            // The header has already shown that the fields are there.
+            Self::Table(_) => Vec::new(),
+        }
+    }
+}

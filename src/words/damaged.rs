@@ -4,9 +4,6 @@ use unicode_segmentation::UnicodeSegmentation;
 
 use super::scripts::is_spaced_letter;
 
-/// Text in GBK, Shift JIS or a code page has fewer bytes that pass for UTF-8 per fault than this.
-const FEWEST_GOOD_PER_FAULT: usize = 4;
-
 #[derive(Clone, Copy)]
 pub enum Part<'a> {
     Text(&'a str),
@@ -21,21 +18,6 @@ impl<'a> Part<'a> {
             Self::Raw(bytes) => bytes,
         }
     }
-}
-
-/// Such a piece must stay whole: in GBK and its kin, the second byte of a character can look like
-/// an ASCII letter or bracket.
-pub fn is_another_encoding(piece: &[u8]) -> bool {
-    let (mut end, mut good, mut faults, mut has_pair) = (0, 0, 0, false);
-    for chunk in piece.utf8_chunks() {
-        end += chunk.valid().len() + chunk.invalid().len();
-        good += chunk.valid().len();
-        if let Some(&lead) = chunk.invalid().last() {
-            faults += 1;
-            has_pair |= lead != 0xff && piece.get(end).is_some_and(|&second| second >= 0x40);
-        }
-    }
-    has_pair && good < FEWEST_GOOD_PER_FAULT * faults
 }
 
 /// Divides a piece into text and spoiled words. A bad byte stands for a letter, so it joins the

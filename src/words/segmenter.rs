@@ -32,12 +32,10 @@ impl Segmenter {
         piece: &[u8],
         emit: &mut dyn FnMut(Part) -> Result<()>,
     ) -> Result<()> {
-        if let Ok(text) = simdutf8::basic::from_utf8(piece) {
-            if text.len() < stretch::WINDOW {
-                return self.cut_text(text, emit);
-            }
-        } else if damaged::is_another_encoding(piece) {
-            return emit(Part::Raw(piece));
+        if let Ok(text) = simdutf8::basic::from_utf8(piece)
+            && text.len() < stretch::WINDOW
+        {
+            return self.cut_text(text, emit);
         }
         stretch::windows(self, piece).try_for_each(|window| self.cut_window(window, emit))
     }

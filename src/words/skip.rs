@@ -108,10 +108,7 @@ impl Skip {
         let is_separator = move |byte: &u8| pieces.separators().contains(byte);
         let runs = line.chunk_by(move |a, b| is_separator(a) == is_separator(b));
         runs.flat_map(|run| {
-            let is_raw = match self.segments {
-                true => damaged::is_another_encoding(run),
-                false => str::from_utf8(run).is_err(),
-            };
+            let is_raw = !self.segments && str::from_utf8(run).is_err();
             let text = if is_raw { &[] } else { run };
             damaged::parts(text).chain(is_raw.then_some(Part::Raw(run)))
         })

@@ -2,8 +2,8 @@
 
 use bstr::ByteSlice;
 
+use super::Segmenter;
 use super::scripts::is_spaced_letter;
-use super::{Segmenter, damaged};
 use crate::input::Breaker;
 
 /// How much a segmenter gets at a time. jieba takes some twenty times that in memory.
@@ -19,7 +19,7 @@ const MOST_TRIALS: usize = 64;
 
 impl Breaker for Segmenter {
     fn last_break(&self, stretch: &[u8]) -> Option<usize> {
-        (!damaged::is_another_encoding(stretch)).then(|| last_break(self, stretch))?
+        last_break(self, stretch)
     }
 }
 

@@ -81,9 +81,14 @@ fn one_huge_line_takes_no_more_memory() {
     sandbox.write("words", "ab ".repeat(25 * MIB));
     sandbox.write("spaces", [" ".repeat(70 * MIB), "a".into()].concat());
     sandbox.write("sentences", "ab。".repeat(14 * MIB));
+    sandbox.write(
+        "array.json",
+        format!("[{}{{}}]", r#"{"text":"ab"},"#.repeat(6 * MIB)),
+    );
     sandbox.write("braces", "{a ".repeat(15 * MIB));
     for (arguments, expected) in [
         ("< braces", format!("{{a\t{}\n", 15 * MIB)),
+        ("array.json", format!("ab\t{}\n", 6 * MIB)),
         ("words", format!("ab\t{}\n", 25 * MIB)),
         ("--ngram 3 words", format!("ab ab ab\t{}\n", 25 * MIB - 2)),
         (

@@ -75,6 +75,7 @@ const ROWS: &[(&[&str], &str, Outcome)] = &[
     (&["echo '<html>' > in/index"], "in", Warns("<html>", "in/index: warning: counted as plain text, though it looks like HTML")),
     (&["cp a.jsonl in; echo about > in/README.md"], "in", Warns("red fox about", "in/README.md: warning: counted as plain text among")),
     // Fields
+    (&["{ echo [; for n in $(seq 99); do echo '{\"n\": NaN,'; echo '\"text\": \"\"},'; done; cat a.jsonl; echo ]; } > in/a.json"], "in", Counts("red fox")),
     (&["echo '{\"content\": \"red\"}' > in/d.json"], "in", Refused("d.json: no record has the field \"text\"")),
     (&["cp a.jsonl in/a.jl; echo '{\"id\": 1}' | cat - a.jsonl | gzip > in/b.json.gz"], "in", Warns("red fox red fox", "missing or null in 1 record")),
     (&["{ yes {} || true; } | head -n 200 | cat - a.jsonl > in/late.jsonl; gzip < a.jsonl > in/c4.json.gz"], "in", Warns("red fox red fox", "missing or null in 200 record")),

@@ -31,7 +31,8 @@ pub struct InputArgs {
 enum From {
     /// Plain text, whatever it looks like
     Text,
-    /// A JSON object a line
+    /// JSON: an object a line, objects over several lines, or an array of objects
+    #[value(alias = "json")]
     Jsonl,
     /// A header, then rows with commas, semicolons or TABs; cells may be quoted
     Csv,

@@ -36,7 +36,11 @@ pub struct Options {
 pub enum Layout {
     Text,
     JsonLines,
-    Table { has_quotes: bool },
+    /// JSON whose records do not have a line each.
+    JsonStream,
+    Table {
+        has_quotes: bool,
+    },
     Parquet,
 }
 

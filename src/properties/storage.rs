@@ -8,7 +8,7 @@ use proptest::prelude::*;
 use proptest::sample::{Index, select};
 
 use super::*;
-use crate::input::{Fields, Format};
+use crate::input::Fields;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Wrap {
@@ -32,6 +32,16 @@ const WRAPS: &[Wrap] = &[
     Wrap::Tar,
     Wrap::Zip,
 ];
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Storage {
+    Text,
+    Json,
+    JsonArray,
+    PrettyJson,
+    Csv,
+    Tsv,
+}
 
 type File = (String, Vec<u8>);
 
@@ -89,19 +99,29 @@ fn wrapped((name, bytes): File, wrap: &Wrap) -> File {
 }
 
 /// The format's usual way to store `texts` in a field called `text`.
-fn stored(texts: &[String], format: Format, is_utf16: bool) -> File {
+fn stored(texts: &[String], format: Storage, is_utf16: bool) -> File {
     let rows = |row: fn(&String) -> String| texts.iter().map(row).collect::<String>();
     let (name, text) = match format {
-        Format::Json => (
+        Storage::Json => (
             "a.jsonl",
             rows(|text| format!("{}\n", serde_json::json!({ "text": text, "n": [1] }))),
         ),
-        Format::Csv => (
+        Storage::JsonArray => {
+            let records = texts
+                .iter()
+                .map(|text| serde_json::json!({ "n": [1, "]"], "text": text }));
+            ("a.json", serde_json::Value::from_iter(records).to_string())
+        }
+        Storage::PrettyJson => (
+            "a.json",
+            rows(|text| format!("{:#}\n", serde_json::json!({ "text": text }))),
+        ),
+        Storage::Csv => (
             "a.csv",
             "n;text\r\n".to_owned()
                 + &rows(|text| format!("1;\"{}\"\r\n", text.replace('"', "\"\""))),
         ),
-        Format::Tsv => {
+        Storage::Tsv => {
             let lines = |text: &String| {
                 text.split(['\n', '\r'])
                     .map(|line| format!("{}\t1\n", line.replace('\t', " ")))
@@ -179,12 +199,13 @@ fn texts() -> impl Strategy<Value = Vec<String>> {
     vec("[ab \"\\\\,;\n\r\té上😀]{0,30}", 0..60)
 }
 
-fn format() -> impl Strategy<Value = Format> {
-    select(&[Format::Text, Format::Json, Format::Csv, Format::Tsv][..])
+fn format() -> impl Strategy<Value = Storage> {
+    use Storage::*;
+    select(&[Text, Json, JsonArray, PrettyJson, Csv, Tsv][..])
 }
 
-fn field_of(format: Format) -> Option<&'static str> {
-    (format != Format::Text).then_some("text")
+fn field_of(format: Storage) -> Option<&'static str> {
+    (format != Storage::Text).then_some("text")
 }
 
 fn expected(texts: &[String]) -> Records {
@@ -219,7 +240,7 @@ proptest! {
     fn damage_to_a_packed_file_is_refused_or_harmless(
         texts in texts(), wrap in select(WRAPS), at: Index, change: Option<u8>, reading in reading(),
     ) {
-        let file = wrapped(stored(&texts, Format::Text, false), &wrap);
+        let file = wrapped(stored(&texts, Storage::Text, false), &wrap);
         let position = at.index(file.1.len());
         // A tar has no checksum of its members' bytes.
         let is_covered = wrap != Wrap::Tar || change.is_none() || position < 512;
@@ -237,10 +258,10 @@ proptest! {
         let at_once = Reading { sizes: (1 << 16, 1 << 16), is_seekable: false, threads: 1, splits: vec![] };
         let count = |reading: Reading| reading.count(&file, field_of(format), Pieces::Whitespace).ok();
         let outcome = count(reading);
-        if format == Format::Json && outcome.is_some() {
-            let text = file.1.to_str_lossy().replace(|c: char| c < ' ' && c != '\n' && c != '\r', " ");
-            let mut lines = text.split(['\n', '\r']).filter(|line| !line.trim().is_empty());
-            prop_assert!(lines.all(|line| serde_json::from_str::<serde::de::IgnoredAny>(line).is_ok()));
+        if matches!(format, Storage::Json | Storage::JsonArray | Storage::PrettyJson) && outcome.is_some() {
+            let text = file.1.to_str_lossy().replace(|c: char| c < ' ', " ");
+            let mut values = serde_json::Deserializer::from_str(&text).into_iter::<serde::de::IgnoredAny>();
+            prop_assert!(values.all(|value| value.is_ok()));
         }
         prop_assert_eq!(outcome, count(at_once));
     }

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use bstr::ByteSlice;
 use encoding_rs::{Encoding, UTF_8};
 
-use crate::input::read::starts_like_json;
+use crate::input::read::{is_json_stream, starts_like_json};
 use crate::input::refusal::Refusal;
 use crate::input::signature::{has_binary_header, invalid_bytes, is_control};
 
@@ -96,6 +96,10 @@ impl<'a> Text<'a> {
 
     pub fn looks_like_json(&self) -> bool {
         starts_like_json(&self.decoded)
+    }
+
+    pub fn is_json_stream(&self) -> bool {
+        is_json_stream(&self.decoded)
     }
 }
 

@@ -183,6 +183,7 @@ fn read_as_text(file: &Candidate, options: &Options) -> Result<Decision, Refusal
         .format
         .unwrap_or_else(|| format_by_name(file.name, options))
     {
+        Format::Json if text.is_json_stream() => Layout::JsonStream,
         Format::Json => Layout::JsonLines,
         Format::Csv => Layout::Table { has_quotes: true },
         Format::Tsv => Layout::Table { has_quotes: false },
@@ -247,6 +248,7 @@ fn fit_to_lines(decision: Decision, file: &Candidate, options: &Options) -> Deci
         Decision::Read(reading, doubt) => match reading.layout {
             Layout::Table { .. } => "a table",
             Layout::Parquet => "Parquet",
+            Layout::JsonStream => "JSON that is not an object a line",
             Layout::JsonLines
                 if suffix(file.name) == "json"
                     && options.format.is_none()

@@ -41,6 +41,7 @@ const fn doubted(doubt: Doubt) -> Decision {
 
 const TEXT: Decision = read(Layout::Text, None, true, None);
 const JSON_LINES: Decision = read(Layout::JsonLines, None, true, None);
+const JSON_STREAM: Decision = read(Layout::JsonStream, None, false, None);
 const CSV: Decision = read(Layout::Table { has_quotes: true }, None, false, None);
 const TSV: Decision = read(Layout::Table { has_quotes: false }, None, false, None);
 const COLUMNS: Decision = read(Layout::Parquet, None, true, None);
@@ -152,7 +153,20 @@ fn each_row_gets_its_decision() {
         ("part-00000", RECORD, "field", JSON_LINES),
         ("a.csv", b"id,body", "field", CSV),
         ("a.tsv", b"id\tbody", "field", TSV),
+        // JSON as lines or as a stream
+        ("a.json", b" [\n{\"text\": \"red\"}]", "", JSON_STREAM),
+        ("a.jsonl", b"{\n  \"text\": red\n}", "", JSON_STREAM),
+        ("a.json", b"{}\n{\"text\":\n\"red\", \"n\": NaN}", "", JSON_STREAM),
+        ("a.json", b"{\"rows\": [\n{\"text\": \"goes on past the he", "", JSON_STREAM),
+        ("a.json", b"{\"text\": \"a\"}\0{\"text\": \"b\"}{\"te", "", JSON_STREAM),
+        ("a.json", b"{\"text\": \"goes on past the he", "", JSON_LINES),
+        ("a.jsonl", b"{\"text\": \"cut\n{\"text\": \"red\"}\n", "", JSON_LINES),
+        ("a.jsonl", b"{\"text\":\n{\"text\": \"red\"}\n", "", JSON_LINES),
+        ("a.jsonl", b"{\n{\"text\": \"red\"}\n", "", JSON_LINES),
+        ("a.jsonl", b"[INFO] started\n{\"text\": \"red\"}\n", "", JSON_LINES),
+        ("a.jsonl", b"{}{}\n{}\n", "", JSON_LINES),
         // What may be meant as plain text
+        ("data", b"[{\"text\": NaN}]", "", doubted(Doubt::Json)),
         ("part-00000", RECORD, "", doubted(Doubt::Json)),
         ("part-00000", b"{\"text\": \"goes on past the he", "", doubted(Doubt::Json)),
         ("part-00000", RECORD, "text", TEXT),

@@ -27,6 +27,13 @@ impl Outcome {
     }
 }
 
+#[derive(Clone, Copy)]
+pub struct Checkpoint {
+    len: usize,
+    records: usize,
+    outcome: Outcome,
+}
+
 pub struct Builder<'a> {
     block: &'a mut Block,
     pub fields: &'a Fields,
@@ -58,11 +65,19 @@ impl<'a> Builder<'a> {
         });
     }
 
-    /// Takes back the record that was started last.
-    pub fn cancel_record(&mut self) {
-        if let Some(record) = self.block.records.pop() {
-            self.block.buffer.truncate(record.start);
+    pub fn checkpoint(&self) -> Checkpoint {
+        Checkpoint {
+            len: self.len(),
+            records: self.block.records.len(),
+            outcome: self.outcome,
         }
+    }
+
+    /// Takes back all that was added since the checkpoint.
+    pub fn roll_back(&mut self, checkpoint: Checkpoint) {
+        self.block.buffer.truncate(checkpoint.len);
+        self.block.records.truncate(checkpoint.records);
+        self.outcome = checkpoint.outcome;
     }
 
     /// Ends a record that has the `found` fields, and text in those `with_text`.

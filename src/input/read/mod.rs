@@ -27,7 +27,7 @@ use super::source::Reader;
 use super::tally::Tally;
 pub use cut::{Breaker, Cut};
 use cutter::Cutter;
-pub use json::starts_like_json;
+pub use json::{is_json_stream, starts_like_json};
 use line_range::LineRange;
 pub use parser::{Blocks, Next, Parser};
 use records::{Framer, Records};
@@ -57,6 +57,16 @@ pub fn open<'a>(
         Ok(match reading.layout {
             Layout::Text => Box::new(PlainText(leaf.into_cutter(reading, block_size)?, cut)),
             Layout::JsonLines => Box::new(json_lines(leaf, reading, options, block_size)?),
+            Layout::JsonStream => {
+                let framer = Framer::JsonStream(Default::default());
+                Box::new(Records::new(
+                    leaf.into_cutter(reading, block_size)?,
+                    framer,
+                    options,
+                    true,
+                    None,
+                ))
+            }
             Layout::Table { has_quotes } => table(leaf, has_quotes, options, block_size)?,
             #[cfg(feature = "parquet")]
             Layout::Parquet => Box::new(parquet::Parquet::open(

@@ -1,5 +1,6 @@
 //! What a reader yields: blocks of text, or blocks of records that any thread can parse.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use anyhow::Result;
@@ -24,9 +25,10 @@ pub enum Next {
     Records(Parser),
 }
 
-#[derive(Clone)]
 pub enum Parser {
     JsonLines,
+    /// The records lie at these ranges of the block.
+    JsonStream(Vec<Range<usize>>),
     Table(Arc<Table>),
 }
 
@@ -42,6 +44,7 @@ impl Parser {
         let mut builder = Builder::new(text, &records.origin, options);
         match self {
             Self::JsonLines => json::extract_lines(records, &mut builder)?,
+            Self::JsonStream(ranges) => json::extract_records(records, ranges, &mut builder)?,
             Self::Table(table) => table.extract(records, &mut builder)?,
         }
         Ok(builder.finish(tally))
@@ -52,6 +55,9 @@ impl Parser {
         match self {
             Self::JsonLines => {
                 json::dotted_names(json::lines(records.text()).map(|(_, line)| line))
+            }
+            Self::JsonStream(ranges) => {
+                json::dotted_names(ranges.iter().map(|range| &records.text()[range.clone()]))
             }
             // The header has already shown that the fields are there.
             Self::Table(_) => Vec::new(),

@@ -10,6 +10,7 @@ use anyhow::{Result, bail};
 use super::builder::Outcome;
 use super::cut::{Cut, End, Fault, Framing};
 use super::cutter::Cutter;
+use super::json::Stream;
 use super::parser::{Blocks, Next, Parser};
 use super::table::Table;
 use crate::MAX_WORD;
@@ -20,6 +21,7 @@ use crate::input::tally::Tally;
 /// Finds the ends of a format's records.
 pub enum Framer {
     JsonLines,
+    JsonStream(Stream),
     Table(Arc<Table>),
 }
 
@@ -28,6 +30,7 @@ impl Framer {
     fn parser(&mut self) -> Parser {
         match self {
             Self::JsonLines => Parser::JsonLines,
+            Self::JsonStream(stream) => Parser::JsonStream(std::mem::take(&mut stream.records)),
             Self::Table(table) => Parser::Table(table.clone()),
         }
     }
@@ -37,6 +40,7 @@ impl Framing for Framer {
     fn find_end(&mut self, text: &[u8]) -> Result<Option<End>, Fault> {
         let len = match self {
             Self::JsonLines => Cut::LINES.find(text).map(|end| end.len),
+            Self::JsonStream(stream) => Some(stream.scan(text)?).filter(|&len| len > 0),
             Self::Table(table) => table.syntax.whole_rows(text),
         };
         Ok(len.map(|len| End {
@@ -45,8 +49,15 @@ impl Framing for Framer {
         }))
     }
 
+    fn finish(&mut self, rest: &[u8]) -> Result<(), Fault> {
+        match self {
+            Self::JsonStream(stream) => stream.finish(rest),
+            _ => Ok(()),
+        }
+    }
+
     fn limit(&self) -> (usize, String) {
-        let hint = if matches!(self, Self::Table(_)) {
+        let hint = if matches!(self, Self::Table(_) | Self::JsonStream(_)) {
             ", or a quote in it never closes"
         } else {
             ""

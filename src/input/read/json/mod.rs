@@ -1,32 +1,87 @@
-//! JSON: cuts a block into records, and explains what is wrong with one.
+//! JSON: hands each record of a block to the parser, and explains what is wrong with one.
 
+mod head;
 mod names;
 mod record;
+mod stream;
+mod syntax;
+
+use std::ops::Range;
 
 use anyhow::{Result, anyhow};
-use serde::de::IgnoredAny;
-use serde_json::Deserializer;
 use serde_json::error::Category;
 
 use super::builder::Builder;
 use crate::input::block::Block;
 use crate::input::decode::BOM;
-use crate::input::origin::Location;
+use crate::input::origin::{Location, line_feeds};
+pub use head::{is_json_stream, starts_like_json};
 pub use names::dotted_names;
+pub use stream::Stream;
+use syntax::{trim, without_pythons_numbers};
 
-pub fn extract_lines(records: &Block, text: &mut Builder) -> Result<()> {
-    for (index, record) in lines(records.text()) {
-        let line = records.first_line + index;
-        record::extract(record, line, text).map_err(|error| {
-            anyhow!(
+/// Takes a block of JSON Lines.
+pub fn extract_lines(block: &Block, text: &mut Builder) -> Result<()> {
+    for (index, line) in lines(block.text()) {
+        let number = block.first_line + index;
+        if let Err((record, error)) = extract_line(line, number, text) {
+            return Err(anyhow!(
                 "{}: {}",
-                Location::of_line(&records.origin, line),
+                Location::of_line(&block.origin, number),
                 explain(record, &error)
-            )
-        })?;
+            ));
+        }
     }
     text.replace_surrogates();
     Ok(())
+}
+
+/// Takes a block of a stream, whose `records` lie at these ranges.
+pub fn extract_records(block: &Block, records: &[Range<usize>], text: &mut Builder) -> Result<()> {
+    let (mut line, mut counted) = (block.first_line, 0);
+    for range in records {
+        line += line_feeds(&block.text()[counted..range.start]);
+        counted = range.start;
+        let record = &block.text()[range.clone()];
+        if let Err(error) = extract_record(record, line, text) {
+            let location =
+                Location::of_line(&block.origin, line + error.line().saturating_sub(1) as u64);
+            return Err(anyhow!("{location}: {}", explain(record, &error)));
+        }
+    }
+    text.replace_surrogates();
+    Ok(())
+}
+
+/// Nearly every line is one object. It may also hold several, or an array of them. After an error,
+/// which comes with its record, nothing of the line is left in `text`.
+fn extract_line<'a>(
+    line: &'a [u8],
+    number: u64,
+    text: &mut Builder,
+) -> Result<(), (&'a [u8], serde_json::Error)> {
+    let Err(error) = extract_record(line, number, text) else {
+        return Ok(());
+    };
+    let (mut stream, before) = (Stream::default(), text.checkpoint());
+    if stream.finish(line).is_err() {
+        return Err((line, error));
+    }
+    let mut records = stream.records.into_iter().map(|range| &line[range]);
+    records
+        .try_for_each(|record| {
+            extract_record(record, number, text).map_err(|error| (record, error))
+        })
+        .inspect_err(|_| text.roll_back(before))
+}
+
+/// After an error, nothing of the record is left in `text`.
+#[inline]
+fn extract_record(record: &[u8], line: u64, text: &mut Builder) -> serde_json::Result<()> {
+    record::extract(record, line, text).or_else(|error| match without_pythons_numbers(record) {
+        Some(standard) => record::extract(&standard, line, text),
+        None => Err(error),
+    })
 }
 
 /// Yields the lines that are not blank, each after the number of LFs before it. A CR ends a line
@@ -38,34 +93,24 @@ pub fn lines(text: &[u8]) -> impl Iterator<Item = (u64, &[u8])> {
         let (index, line) = (line_feeds, &text[start..end]);
         start = end + 1;
         line_feeds += u64::from(text.get(end) == Some(&b'\n'));
-        let line = line.strip_prefix(BOM).unwrap_or(line).trim_ascii();
+        let line = trim(line.strip_prefix(BOM).unwrap_or(line));
         (!line.is_empty()).then_some((index, line))
     })
 }
 
-/// Whether the head starts with a JSON object, or ends inside one.
-pub fn starts_like_json(head: &[u8]) -> bool {
-    let [b'{', rest @ ..] = head.trim_ascii_start() else {
-        return false;
-    };
-    let first = Deserializer::from_slice(head)
-        .into_iter::<IgnoredAny>()
-        .next();
-    rest.trim_ascii_start().starts_with(b"\"")
-        && first.is_some_and(|first| first.err().is_none_or(|error| error.is_eof()))
-}
-
 fn explain(record: &[u8], error: &serde_json::Error) -> String {
     let report = error.to_string();
-    let (cause, column) = report.rsplit_once(" at line 1 ").unwrap_or((&report, ""));
+    let cause = report.split(" at line ").next().unwrap_or_default();
     match record {
-        [b'[', ..] => "a JSON array, not an object a line; convert it: jq -c '.[]'".into(),
-        [b'{'] => "an object spans several lines; put each on one: jq -c .".into(),
-        [0, ..] | [_, 0, ..] => {
-            "not JSON; if it is UTF-16 without a BOM, name that with --encoding".into()
+        [b'{'] => {
+            "an object spans several lines, unlike the first ones; put each on one: jq -c .".into()
         }
+        [_, 0, ..] => "not JSON; if it is UTF-16 without a BOM, name that with --encoding".into(),
         [b'{', ..] if error.classify() == Category::Data => cause.into(),
-        [b'{', ..] => format!("broken JSON ({cause} at {column}); mend or delete this line"),
+        [b'{', ..] => format!(
+            "broken JSON ({cause} at column {}); mend or delete this record",
+            error.column()
+        ),
         _ => "not a JSON object; name the format with --from, or pick the files with --include"
             .into(),
     }

@@ -6,6 +6,8 @@ use bstr::ByteSlice;
 use serde::de::IgnoredAny;
 use serde_json::Value;
 
+use super::syntax::without_pythons_numbers;
+
 const RECORDS_LOOKED_AT: usize = 100;
 
 /// Of a larger record, only the top level is listed: a `Value` takes many times its text.
@@ -15,6 +17,8 @@ const LARGEST_TREE: usize = 1 << 20;
 pub fn dotted_names<'a>(records: impl Iterator<Item = &'a [u8]>) -> Vec<String> {
     let mut names = BTreeSet::new();
     for record in records.take(RECORDS_LOOKED_AT) {
+        let standard = without_pythons_numbers(record);
+        let record = standard.as_deref().unwrap_or(record);
         match (record.len() <= LARGEST_TREE).then(|| serde_json::from_slice(record)) {
             Some(Ok(value)) => add_names("", &value, &mut names),
             _ => {

@@ -12,6 +12,7 @@ use crate::input::read::builder::Builder;
 
 /// Adds the record, which starts in this `line`, to `text`. After an error, nothing of it is left.
 pub fn extract(record: &[u8], line: u64, text: &mut Builder) -> serde_json::Result<()> {
+    let before = text.checkpoint();
     text.start_record(line);
     let fields = text.fields;
     let mut walk = Walk {
@@ -29,7 +30,7 @@ pub fn extract(record: &[u8], line: u64, text: &mut Builder) -> serde_json::Resu
     let outcome = parser.deserialize_map(inside).and_then(|()| parser.end());
     match outcome {
         Ok(()) => walk.text.end_record(walk.found, walk.with_text),
-        Err(_) => walk.text.cancel_record(),
+        Err(_) => walk.text.roll_back(before),
     }
     outcome
 }

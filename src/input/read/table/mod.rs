@@ -147,6 +147,7 @@ impl Table {
     pub fn extract(&self, rows: &Block, text: &mut Builder) -> Result<()> {
         let (mut rest, mut line) = (rows.text(), rows.first_line);
         while !rest.is_empty() {
+            let before = text.checkpoint();
             text.start_record(line);
             // `filled` leaves out the blank cells at the row's end.
             let (mut cells, mut filled) = (0, 0);
@@ -181,7 +182,7 @@ impl Table {
                 ),
             };
             match filled {
-                0 => text.cancel_record(),
+                0 => text.roll_back(before),
                 _ => text.end_record(text.fields.all(), text.fields.all()),
             }
             line += line_feeds(&rest[..len]);

@@ -13,6 +13,9 @@ pub struct Fields {
     /// Whether the user has named them.
     pub are_named: bool,
     pub names: Vec<String>,
+    /// For each field, those that lie within it or around it, and itself. A value cannot be both
+    /// text and an object, so text in one of them is enough for all.
+    pub alternatives: Vec<FieldSet>,
 }
 
 impl Default for Fields {
@@ -32,7 +35,22 @@ impl Fields {
         };
         names.sort();
         names.dedup();
-        Self { are_named, names }
+        let contains = |outer: &str, inner: &str| {
+            inner
+                .strip_prefix(outer)
+                .is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
+        };
+        let alternatives_of = |name: &String| {
+            let bit = |(field, other): (usize, &String)| {
+                u64::from(contains(name, other) || contains(other, name)) << field
+            };
+            names.iter().enumerate().map(bit).sum()
+        };
+        Self {
+            are_named,
+            alternatives: names.iter().map(alternatives_of).collect(),
+            names,
+        }
     }
 
     pub fn all(&self) -> FieldSet {

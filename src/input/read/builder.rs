@@ -85,7 +85,7 @@ impl<'a> Builder<'a> {
         let lacking = (with_text != self.fields.all()).into();
         self.outcome.add(Outcome {
             records: 1,
-            found,
+            found: found | with_text,
             lacking,
         });
     }

@@ -6,6 +6,7 @@
 use std::fmt;
 
 use serde::de::{self, DeserializeSeed, Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor};
+use serde_json::value::RawValue;
 
 use crate::input::fields::FieldSet;
 use crate::input::read::builder::Builder;
@@ -14,20 +15,19 @@ use crate::input::read::builder::Builder;
 pub fn extract(record: &[u8], line: u64, text: &mut Builder) -> serde_json::Result<()> {
     let before = text.checkpoint();
     text.start_record(line);
-    let fields = text.fields;
+    let ahead = Ahead {
+        fields: text.fields.all(),
+        matched: 0,
+    };
     let mut walk = Walk {
-        names: &fields.names,
         text,
         found: 0,
         with_text: 0,
     };
     let mut parser = serde_json::Deserializer::from_slice(record);
-    let inside = Inside {
-        walk: &mut walk,
-        wanted: fields.all(),
-        matched: 0,
-    };
-    let outcome = parser.deserialize_map(inside).and_then(|()| parser.end());
+    let outcome = parser
+        .deserialize_map(Inside(&mut walk, ahead))
+        .and_then(|()| parser.end());
     match outcome {
         Ok(()) => walk.text.end_record(walk.found, walk.with_text),
         Err(_) => walk.text.roll_back(before),
@@ -37,18 +37,44 @@ pub fn extract(record: &[u8], line: u64, text: &mut Builder) -> serde_json::Resu
 
 /// The search through one record.
 struct Walk<'a, 'b> {
-    names: &'a [String],
     text: &'a mut Builder<'b>,
     found: FieldSet,
     with_text: FieldSet,
 }
 
-/// A value on the way to the `wanted` fields, whose names all start with the same `matched` bytes.
-struct Inside<'w, 'a, 'b> {
-    walk: &'w mut Walk<'a, 'b>,
-    wanted: FieldSet,
+impl Walk<'_, '_> {
+    /// Takes a value that is a field if it is text, and leads to further fields if it is an object.
+    fn text_or_object(
+        &mut self,
+        value: &RawValue,
+        field: usize,
+        ahead: Ahead,
+    ) -> serde_json::Result<()> {
+        let items = if value.get().starts_with('[') {
+            serde_json::from_str(value.get())?
+        } else {
+            vec![value]
+        };
+        items.into_iter().try_for_each(|item: &RawValue| {
+            let parser = &mut serde_json::Deserializer::from_slice(item.get().as_bytes());
+            if item.get().starts_with('{') {
+                Inside(self, ahead).deserialize(parser)
+            } else {
+                Text(self, field).deserialize(parser)
+            }
+        })
+    }
+}
+
+/// The fields that can lie within a value. Their names all start with the same `matched` bytes.
+#[derive(Clone, Copy)]
+struct Ahead {
+    fields: FieldSet,
     matched: usize,
 }
+
+/// A value on the way to some fields.
+struct Inside<'w, 'a, 'b>(&'w mut Walk<'a, 'b>, Ahead);
 
 impl<'de> DeserializeSeed<'de> for Inside<'_, '_, '_> {
     type Value = ();
@@ -74,32 +100,28 @@ impl<'de> Visitor<'de> for Inside<'_, '_, '_> {
     }
 
     fn visit_map<A: MapAccess<'de>>(self, mut object: A) -> Result<(), A::Error> {
-        let Self {
-            walk,
-            wanted,
-            matched,
-        } = self;
-        let (names, mut seen) = (walk.names, 0);
-        while let Some(key) = object.next_key_seed(Key {
-            names,
-            wanted,
-            matched,
-        })? {
-            match key {
-                Step::Elsewhere => drop(object.next_value::<IgnoredAny>()?),
-                Step::Into { wanted, matched } => object.next_value_seed(Inside {
-                    walk,
-                    wanted,
-                    matched,
-                })?,
-                Step::Field(field) if seen >> field & 1 == 1 => {
-                    let problem = format!("the field {:?} comes twice; delete one", names[field]);
-                    return Err(de::Error::custom(problem));
+        let Self(walk, ahead) = self;
+        let (names, mut seen) = (&walk.text.fields.names, 0);
+        while let Some((field, further)) = object.next_key_seed(Key(names, ahead))? {
+            let Some(field) = field else {
+                match further.fields {
+                    0 => drop(object.next_value::<IgnoredAny>()?),
+                    _ => object.next_value_seed(Inside(walk, further))?,
                 }
-                Step::Field(field) => {
-                    seen |= 1 << field;
-                    object.next_value_seed(Text { walk, field })?;
-                }
+                continue;
+            };
+            if seen >> field & 1 == 1 {
+                return Err(de::Error::custom(format!(
+                    "the field {:?} comes twice; delete one",
+                    names[field]
+                )));
+            }
+            seen |= 1 << field;
+            match further.fields {
+                0 => object.next_value_seed(Text(walk, field))?,
+                _ => walk
+                    .text_or_object(object.next_value()?, field, further)
+                    .map_err(de::Error::custom)?,
             }
         }
         walk.found |= seen;
@@ -107,19 +129,7 @@ impl<'de> Visitor<'de> for Inside<'_, '_, '_> {
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut list: A) -> Result<(), A::Error> {
-        let Self {
-            walk,
-            wanted,
-            matched,
-        } = self;
-        while list
-            .next_element_seed(Inside {
-                walk,
-                wanted,
-                matched,
-            })?
-            .is_some()
-        {}
+        while list.next_element_seed(Inside(self.0, self.1))?.is_some() {}
         Ok(())
     }
 
@@ -133,59 +143,52 @@ impl<'de> Visitor<'de> for Inside<'_, '_, '_> {
     );
 }
 
-/// Where a key leads.
-enum Step {
-    Elsewhere,
-    Into { wanted: FieldSet, matched: usize },
-    Field(usize),
-}
-
-struct Key<'a> {
-    names: &'a [String],
-    wanted: FieldSet,
-    matched: usize,
-}
+/// An object's key, which is compared with these names. It yields the field that it completes, and
+/// the fields that lie further in.
+struct Key<'a>(&'a [String], Ahead);
 
 impl<'de> DeserializeSeed<'de> for Key<'_> {
-    type Value = Step;
+    type Value = (Option<usize>, Ahead);
 
-    fn deserialize<D: Deserializer<'de>>(self, parser: D) -> Result<Step, D::Error> {
+    fn deserialize<D: Deserializer<'de>>(self, parser: D) -> Result<Self::Value, D::Error> {
         parser.deserialize_bytes(self)
     }
 }
 
 impl Visitor<'_> for Key<'_> {
-    type Value = Step;
+    type Value = (Option<usize>, Ahead);
 
     fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.write_str("a key")
     }
 
     /// A key may hold dots of its own.
-    fn visit_bytes<E>(self, key: &[u8]) -> Result<Step, E> {
-        let mut wanted = 0;
-        let names = self.names.iter().enumerate();
-        for (field, name) in names.filter(|(field, _)| self.wanted >> field & 1 == 1) {
-            match name.as_bytes()[self.matched..].strip_prefix(key) {
-                Some([]) => return Ok(Step::Field(field)),
-                Some([b'.', ..]) => wanted |= 1 << field,
+    fn visit_bytes<E>(self, key: &[u8]) -> Result<Self::Value, E> {
+        let Self(names, Ahead { fields, matched }) = self;
+        let (mut completed, mut further) = (
+            None,
+            Ahead {
+                fields: 0,
+                matched: matched + key.len() + 1,
+            },
+        );
+        for (field, name) in names
+            .iter()
+            .enumerate()
+            .filter(|(field, _)| fields >> field & 1 == 1)
+        {
+            match name.as_bytes()[matched..].strip_prefix(key) {
+                Some([]) => completed = Some(field),
+                Some([b'.', ..]) => further.fields |= 1 << field,
                 _ => {}
             }
         }
-        let matched = self.matched + key.len() + 1;
-        Ok(if wanted == 0 {
-            Step::Elsewhere
-        } else {
-            Step::Into { wanted, matched }
-        })
+        Ok((completed, further))
     }
 }
 
-/// A field's value: a string, null, or a list of such.
-struct Text<'w, 'a, 'b> {
-    walk: &'w mut Walk<'a, 'b>,
-    field: usize,
-}
+/// The value of the field with this number: a string, null, or a list of such.
+struct Text<'w, 'a, 'b>(&'w mut Walk<'a, 'b>, usize);
 
 impl<'de> DeserializeSeed<'de> for Text<'_, '_, '_> {
     type Value = ();
@@ -199,24 +202,24 @@ impl<'de> Visitor<'de> for Text<'_, '_, '_> {
     type Value = ();
 
     fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let name = &self.walk.names[self.field];
+        let name = &self.0.text.fields.names[self.1];
         write!(f, "text in {name:?}; name a field of strings with --field")
     }
 
-    /// As bytes, because a `str` cannot hold a lone surrogate or a stray byte.
+    /// The text is taken as bytes, because a `str` cannot hold a lone surrogate or a stray byte.
     fn visit_some<D: Deserializer<'de>>(self, parser: D) -> Result<(), D::Error> {
         parser.deserialize_bytes(self)
     }
 
     fn visit_bytes<E>(self, text: &[u8]) -> Result<(), E> {
-        self.walk.text.push(text);
-        self.walk.with_text |= 1 << self.field;
+        let Self(walk, field) = self;
+        walk.text.push(text);
+        walk.with_text |= walk.text.fields.alternatives[field];
         Ok(())
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut list: A) -> Result<(), A::Error> {
-        let Self { walk, field } = self;
-        while list.next_element_seed(Text { walk, field })?.is_some() {}
+        while list.next_element_seed(Text(self.0, self.1))?.is_some() {}
         Ok(())
     }
 

@@ -120,7 +120,9 @@ impl Blocks for Parquet<'_> {
                 let has_text = column
                     .append_row(&mut text)
                     .with_context(|| Location::of_line(&self.origin, row + 1).to_string())?;
-                with_text |= u64::from(has_text) << *field;
+                if has_text {
+                    with_text |= self.options.fields.alternatives[*field];
+                }
             }
             text.end_record(self.options.fields.all(), with_text);
             if text.len() >= self.block_size {

@@ -1,6 +1,6 @@
 //! Finds the columns of the fields.
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use parquet::basic::{ConvertedType, Type};
 use parquet::file::metadata::ParquetMetaData;
 use parquet::schema::types::ColumnDescriptor;
@@ -21,8 +21,18 @@ pub fn find_columns(file: &ParquetMetaData, fields: &Fields) -> Result<Vec<Optio
     let columns = file.file_metadata().schema_descr().columns();
     let names: Vec<_> = columns.iter().map(|column| dotted_name(column)).collect();
     let find = |(field, wanted): (usize, &String)| {
-        let number = names.iter().position(|name| name == wanted);
-        let number = number.with_context(|| fields.absent(!(1 << field), &names))?;
+        let Some(number) = names.iter().position(|name| name == wanted) else {
+            let mut alternatives = fields
+                .names
+                .iter()
+                .enumerate()
+                .filter(|(other, _)| fields.alternatives[field] >> other & 1 == 1);
+            ensure!(
+                alternatives.any(|(_, name)| names.contains(name)),
+                fields.absent(!(1 << field), &names)
+            );
+            return Ok(None);
+        };
         let column = &columns[number];
         ensure!(
             column.physical_type() == Type::BYTE_ARRAY

@@ -22,6 +22,10 @@ const SETUP: &str = "mkdir in; echo 'red fox red' > a.txt; echo '{\"text\":\"red
 /// Two bzip2 blocks of numbers.
 const BZ2: &str = "seq 30000 | bzip2 -1 > in/a.bz2";
 
+/// Tables as Spark and Hive write them.
+const SPARK: &str = r#"printf '%s\n' '1,"a \"b\", c\\"' 2,d > in/part-00000.csv"#;
+const HIVE: &str = r#"printf '1\x01"red\\nfox\n2\x01\\N\n' > in/000000_0"#;
+
 /// Commands that make the input, the arguments, and the outcome.
 #[rustfmt::skip]
 const ROWS: &[(&[&str], &str, Outcome)] = &[
@@ -88,6 +92,26 @@ const ROWS: &[(&[&str], &str, Outcome)] = &[
     (&["cp $p/snappy.parquet in/a.parquet.snappy"], "in", Warns(include_str!("parquet/text.txt"), "null in 2 record")),
     (&["cp $p/nested.parquet in"], "in", Refused("no record has the field")),
     (&["printf '%%PDF-1.4\\n1 0 obj\\n' > in/a.pdf"], "in", Refused("a.pdf: is not text")),
+    (&["printf 'Reviews,,\\nid,user,reviews\\n1,ann,red fox\\n' > in/a.csv"], "in --field reviews", Counts("red fox")),
+    (&["printf 'Reviews\\nid,user,reviews\\n1,ann,red fox\\n' > in/a.csv"], "in --field reviews", Counts("red fox")),
+    (&["printf 'Reviews,,\\nid,user,body\\n1,ann,red\\n' > in/a.csv"], "in --field reviews", Refused("no record has the field")),
+    (&["printf ',type,body\\n0,text,hi\\n1,text,ho\\n' > in/a.csv"], "in --field text", Refused("no record has the field")),
+    (&["printf 'id|text\\n1|red, fox\\n' > in/a.csv"], "in --field text", Counts("red, fox")),
+    (&[SPARK], "in --field 2 --no-header --backslash", Counts("a \"b\", c\\ d")),
+    (&[SPARK], "in --field 2 --no-header", Refused("add --backslash")),
+    (&[SPARK], "in --field text", Refused("add --no-header")),
+    (&[HIVE], "in --field 2 --no-header --backslash --delimiter '\\x01'", Warns("\"red fox", "missing or null in 1 record")),
+    (&[HIVE], "in --field 2 --no-header --delimiter '\\001'", Warns("\"red\\nfox \\N", "000000_0:2: warning: \\N is counted as a word")),
+    (&[HIVE], "in --field 1 --no-header --from tsv", Refused("add --delimiter")),
+    // Bad records
+    (&["{ echo '{\"text\":\"cut'; for n in $(seq 30); do echo '{\"text\":\"no\",'; done; cat a.jsonl; } > in/a.jsonl"], "in --skip-bad-records",
+        Warns("red fox", "31 bad record(s) in all")),
+    (&["printf 'id,text\\n1,red\\n2,no,x\\n3,\"no\"x\\n4,fox\\n' > in/a.csv"], "in --field text --skip-bad-records",
+        Warns("red fox", "a.csv:3: warning: a row has 3 cell(s), and the table 2; 2 bad record(s)")),
+    (&["cp a.jsonl in; seq 300 > in/b.jsonl"], "in --skip-bad-records", Refused("b.jsonl: every record is bad")),
+    (&["printf 'id,text\\n1,red\\n2,\"no\\n3,fox\\n' > in/a.csv"], "in --field text --skip-bad-records", Refused("a quote never closes")),
+    (&["echo '[{\"text\":\"red\"}, {\"text\" \"no\"}]' > in/a.json"], "in --skip-bad-records", Refused("broken JSON")),
+    (&["gzip < a.jsonl | head -c 30 > in/a.jsonl.gz"], "in --skip-bad-records", Refused("damaged or cut-off")),
     // Names and links
     (&["echo a > in/$'\\xd6\\xd0'; mkdir in/$'caf\\xe9'; echo b > in/$'caf\\xe9'/12:30; echo c > 'in/[50%]+${x}'; echo d > in/.d; echo e > a,b:c"],
         "in in/$'\\xd6\\xd0' in/.d a,b:c", Counts("a b c a d e")),

@@ -1,11 +1,13 @@
 //! The options that say how to read the text.
 
+use std::num::NonZeroUsize;
+
 use anyhow::Result;
 use clap::{Args, ValueEnum};
 use encoding_rs::Encoding;
 
 use super::usage_error;
-use crate::input::{Fields, Format, Include, MOST_FIELDS, Options, Pattern};
+use crate::input::{Fields, Format, Include, MOST_FIELDS, Options, Pattern, TableDialect};
 
 #[derive(Args)]
 #[command(next_help_heading = "Input")]
@@ -17,6 +19,22 @@ pub struct InputArgs {
     /// The format of every file [default: by its name and --field]
     #[arg(long, value_enum, value_name = "FORMAT")]
     from: Option<From>,
+
+    /// Tables have no header, and --field takes the numbers of columns, from 1
+    #[arg(long, requires = "field")]
+    no_header: bool,
+
+    /// In tables, a backslash escapes, as in \", \n and the null \N
+    #[arg(long)]
+    backslash: bool,
+
+    /// The character between the cells of tables, such as ';', '\t' or Hive's '\x01' [default: the header's]
+    #[arg(long, value_name = "CHAR", value_parser = parse_delimiter)]
+    delimiter: Option<u8>,
+
+    /// Pass over broken JSON lines and table rows, and say how many there were
+    #[arg(long)]
+    skip_bad_records: bool,
 
     /// In folders and archives, read only the files whose names match GLOB
     #[arg(long, value_name = "GLOB", value_parser = Pattern::new)]
@@ -34,12 +52,24 @@ enum From {
     /// JSON: an object a line, objects over several lines, or an array of objects
     #[value(alias = "json")]
     Jsonl,
-    /// A header, then rows with commas, semicolons or TABs; cells may be quoted
+    /// A header, then rows with commas, semicolons, TABs or |; cells may be quoted
     Csv,
     /// A header, then rows with TABs; a quote is an ordinary character
     Tsv,
     /// Parquet, with columns of strings
     Parquet,
+}
+
+fn parse_delimiter(text: &str) -> Result<u8, &'static str> {
+    let byte = match (text.as_bytes(), text.split_at_checked(2)) {
+        (&[byte], _) => Some(byte),
+        (b"\\t" | b"tab", _) => Some(b'\t'),
+        (_, Some(("\\x" | "\\u", digits))) => u8::from_str_radix(digits, 16).ok(),
+        (_, Some(("\\0", digits))) => u8::from_str_radix(digits, 8).ok(),
+        _ => None,
+    };
+    byte.filter(|byte| byte.is_ascii() && !b"\n\r\"\\".contains(byte))
+        .ok_or("expected one ASCII character, or an escape such as '\\t' or '\\x01', but no quote, backslash or line end")
 }
 
 fn parse_encoding(label: &str) -> Result<&'static Encoding, &'static str> {
@@ -70,6 +100,28 @@ impl InputArgs {
                 "--field can name at most {MOST_FIELDS} fields"
             )));
         }
+        let table = TableDialect {
+            lacks_header: self.no_header,
+            has_backslashes: self.backslash,
+            delimiter: self.delimiter,
+        };
+        if table != TableDialect::default()
+            && !matches!(self.from, None | Some(From::Csv | From::Tsv))
+        {
+            return Err(usage_error(
+                "--no-header, --backslash and --delimiter are for --from csv and tsv",
+            ));
+        }
+        if self.no_header
+            && !self
+                .field
+                .iter()
+                .all(|field| field.parse::<NonZeroUsize>().is_ok())
+        {
+            return Err(usage_error(
+                "with --no-header, a field is the number of its column, from 1",
+            ));
+        }
         let format = self.from.map(|from| match from {
             From::Text => Format::Text,
             From::Jsonl => Format::Json,
@@ -80,6 +132,8 @@ impl InputArgs {
         Ok(Options {
             format,
             fields: Fields::new(&self.field),
+            table,
+            skips_bad_records: self.skip_bad_records,
             include: Include(self.include.clone().into()),
             encoding: self.encoding,
             ..Options::default()

@@ -78,6 +78,10 @@ fn warning(item: Item, tally: &Tally) -> Option<String> {
             format!("passed over, since it is not a regular file{others}; to read it, name it")
         }
         Item::LackingField => format!("a field is missing or null in {count} record(s)"),
+        Item::BadRecords => format!("{detail}; {count} bad record(s) in all were passed over"),
+        Item::NullMarks => {
+            format!("\\N is counted as a word in {count} row(s); if it is a null, add --backslash")
+        }
         Item::Nuls => {
             "a NUL is counted as part of a word; the likely cause is UTF-16 without a BOM, \
              which --encoding utf-16le or utf-16be reads, or UTF-32, which iconv converts"

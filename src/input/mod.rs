@@ -46,7 +46,7 @@ pub use find::{Found, Search};
 pub use folder::{Entry, EntryKind, FileSystem};
 pub use local::Local;
 pub use names::{Include, Pattern, Pick, is_hidden};
-pub use options::{Format, Layout, Options};
+pub use options::{Format, Layout, Options, TableDialect};
 pub use origin::Location;
 pub use read::{Breaker, Cut};
 pub use seekable::{RangeReader, Seekable, WHOLE};

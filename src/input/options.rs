@@ -22,6 +22,8 @@ pub struct Options {
     /// Without a format for all files, each file's name and first bytes decide.
     pub format: Option<Format>,
     pub fields: Fields,
+    pub table: TableDialect,
+    pub skips_bad_records: bool,
     pub include: Include,
     /// The encoding of text that has no BOM.
     pub encoding: Option<&'static Encoding>,
@@ -29,6 +31,14 @@ pub struct Options {
     pub needs_characters: bool,
     /// Whether patterns are deleted from the text, which is the cure for markup.
     pub deletes_patterns: bool,
+}
+
+/// How tables differ from those that a spreadsheet writes.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub struct TableDialect {
+    pub lacks_header: bool,
+    pub has_backslashes: bool,
+    pub delimiter: Option<u8>,
 }
 
 /// Which reader a file needs.

@@ -50,6 +50,9 @@ items! {
     /// Files that were decoded by `--encoding`, though they are valid UTF-8.
     Mislabelled = "Files that look like UTF-8",
     LackingField = "Records without the field",
+    BadRecords = "Bad records",
+    /// Rows with a cell that is `\N`, and was counted as that word.
+    NullMarks = "Rows with a null mark",
     Nuls = "Blocks with a NUL",
     Undecoded = "Undecoded pieces",
 }

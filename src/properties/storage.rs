@@ -8,7 +8,7 @@ use proptest::prelude::*;
 use proptest::sample::{Index, select};
 
 use super::*;
-use crate::input::Fields;
+use crate::input::{Fields, TableDialect};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Wrap {
@@ -41,6 +41,8 @@ enum Storage {
     PrettyJson,
     Csv,
     Tsv,
+    Spark,
+    MySql,
 }
 
 type File = (String, Vec<u8>);
@@ -121,6 +123,25 @@ fn stored(texts: &[String], format: Storage, is_utf16: bool) -> File {
             "n;text\r\n".to_owned()
                 + &rows(|text| format!("1;\"{}\"\r\n", text.replace('"', "\"\""))),
         ),
+        Storage::Spark => {
+            let row = |text: &String| {
+                format!(
+                    "\"{}\",1\n",
+                    text.replace('\\', "\\\\").replace('"', "\\\"")
+                )
+            };
+            ("part-00000", rows(row))
+        }
+        Storage::MySql => {
+            let escape = |text: &String| {
+                text.replace('\\', "\\\\")
+                    .replace('\t', "\\\t")
+                    .replace('\n', "\\\n")
+            };
+            // MySQL leaves a CR as it is, which is ambiguous unless an LF follows.
+            let row = |text| format!("{}\t\\N\n", escape(text).replace('\r', "\r\\\n"));
+            ("a.tsv", texts.iter().map(row).collect())
+        }
         Storage::Tsv => {
             let lines = |text: &String| {
                 text.split(['\n', '\r'])
@@ -183,6 +204,12 @@ impl Reading {
                 edges.windows(2).map(share).collect(),
                 Options {
                     fields: Fields::new(&Vec::from_iter(field.map(String::from))),
+                    // The tables with numbered fields are those with backslashes.
+                    table: TableDialect {
+                        lacks_header: field == Some("1"),
+                        has_backslashes: field == Some("1"),
+                        delimiter: None,
+                    },
                     ..Options::default()
                 },
             )
@@ -201,11 +228,15 @@ fn texts() -> impl Strategy<Value = Vec<String>> {
 
 fn format() -> impl Strategy<Value = Storage> {
     use Storage::*;
-    select(&[Text, Json, JsonArray, PrettyJson, Csv, Tsv][..])
+    select(&[Text, Json, JsonArray, PrettyJson, Csv, Tsv, Spark, MySql][..])
 }
 
 fn field_of(format: Storage) -> Option<&'static str> {
-    (format != Storage::Text).then_some("text")
+    match format {
+        Storage::Text => None,
+        Storage::Spark | Storage::MySql => Some("1"),
+        _ => Some("text"),
+    }
 }
 
 fn expected(texts: &[String]) -> Records {

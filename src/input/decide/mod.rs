@@ -11,7 +11,7 @@ mod tests;
 
 use encoding_rs::{UTF_8, UTF_16BE, UTF_16LE};
 
-use super::options::{Format, Layout, Options, Reading};
+use super::options::{Format, Layout, Options, Reading, TableDialect};
 use super::refusal::Refusal;
 use super::signature::{Archive, Codec, Kind, has_binary_header, is_sound_tar, suffix};
 use head::Text;
@@ -217,11 +217,15 @@ fn read_as_text(file: &Candidate, options: &Options) -> Result<Decision, Refusal
 }
 
 fn format_by_name(name: &[u8], options: &Options) -> Format {
-    let has_fields = options.fields.are_named;
+    let has_dialect = options.table != TableDialect::default();
+    let has_fields = options.fields.are_named || has_dialect;
     match &*suffix(name) {
         "json" | "jsonl" | "ndjson" | "jl" | "jsonlines" => Format::Json,
         "csv" if has_fields => Format::Csv,
         "tsv" if has_fields => Format::Tsv,
+        // Hive and MySQL give their files no such suffix, and put no quotes around cells.
+        _ if matches!(options.table.delimiter, Some(b'\t' | 1)) => Format::Tsv,
+        _ if has_dialect => Format::Csv,
         _ if has_fields => Format::Json,
         _ => Format::Text,
     }

@@ -64,6 +64,8 @@ fn decide_under(name: &str, head: &[u8], words: &str) -> Decision {
             "counts" => options.format = Some(Format::Counts),
             "field" => options.fields = Fields::new(&["body".into()]),
             "segmenting" => options.needs_characters = true,
+            "no-header" => options.table.lacks_header = true,
+            "hive" => options.table.delimiter = Some(1),
             "skip" => options.deletes_patterns = true,
             "unpicked" => file.is_picked = false,
             "hadoop-codec" => file.access = Access::WithForeignCodec,
@@ -153,6 +155,8 @@ fn each_row_gets_its_decision() {
         ("part-00000", RECORD, "field", JSON_LINES),
         ("a.csv", b"id,body", "field", CSV),
         ("a.tsv", b"id\tbody", "field", TSV),
+        ("part-00000", b"1,red", "field no-header", CSV),
+        ("000000_0", b"1\x01red", "field no-header hive", TSV),
         // JSON as lines or as a stream
         ("a.json", b" [\n{\"text\": \"red\"}]", "", JSON_STREAM),
         ("a.jsonl", b"{\n  \"text\": red\n}", "", JSON_STREAM),

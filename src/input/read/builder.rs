@@ -2,17 +2,21 @@
 
 use std::sync::Arc;
 
+use anyhow::{Result, ensure};
+
 use crate::batch::PADDING;
 use crate::input::block::{Block, Record};
 use crate::input::fields::{FieldSet, Fields};
 use crate::input::options::Options;
-use crate::input::origin::Origin;
+use crate::input::origin::{Location, Origin};
 use crate::input::tally::{Item, Tally};
 
 /// What some records were like.
 #[derive(Clone, Copy, Default)]
 pub struct Outcome {
+    /// The records that could be read, and those that were passed over as bad.
     pub records: u64,
+    pub bad: u64,
     /// The fields that some record has, be it as null.
     pub found: FieldSet,
     /// The records in which some field has no text.
@@ -22,6 +26,7 @@ pub struct Outcome {
 impl Outcome {
     pub fn add(&mut self, other: Self) {
         self.records += other.records;
+        self.bad += other.bad;
         self.found |= other.found;
         self.lacking += other.lacking;
     }
@@ -37,11 +42,18 @@ pub struct Checkpoint {
 pub struct Builder<'a> {
     block: &'a mut Block,
     pub fields: &'a Fields,
+    skips_bad_records: bool,
+    pub tally: &'a mut Tally,
     outcome: Outcome,
 }
 
 impl<'a> Builder<'a> {
-    pub fn new(block: &'a mut Block, origin: &Arc<Origin>, options: &'a Options) -> Self {
+    pub fn new(
+        block: &'a mut Block,
+        origin: &Arc<Origin>,
+        options: &'a Options,
+        tally: &'a mut Tally,
+    ) -> Self {
         block.buffer.clear();
         block.records.clear();
         (block.start, block.origin) = (0, origin.clone());
@@ -49,6 +61,8 @@ impl<'a> Builder<'a> {
         Self {
             block,
             fields: &options.fields,
+            skips_bad_records: options.skips_bad_records,
+            tally,
             outcome: Outcome::default(),
         }
     }
@@ -85,9 +99,23 @@ impl<'a> Builder<'a> {
         let lacking = (with_text != self.fields.all()).into();
         self.outcome.add(Outcome {
             records: 1,
+            bad: 0,
             found: found | with_text,
             lacking,
         });
+    }
+
+    /// Fails for a bad record, or passes over it if the user has asked for that.
+    pub fn reject(&mut self, location: Location, problem: String) -> Result<()> {
+        ensure!(
+            self.skips_bad_records,
+            "{location}: {problem}; or pass over such records with --skip-bad-records"
+        );
+        self.outcome.bad += 1;
+        // The cure is of no more use.
+        let cause = problem.split("; ").next().unwrap_or_default().to_owned();
+        self.tally.note(Item::BadRecords, location, cause);
+        Ok(())
     }
 
     /// Adds a field's text, which counts as a file of its own would.
@@ -116,10 +144,10 @@ impl<'a> Builder<'a> {
         }
     }
 
-    pub fn finish(self, tally: &mut Tally) -> Outcome {
+    pub fn finish(self) -> Outcome {
         self.block.len = self.len();
         self.block.buffer.resize(self.block.len + PADDING, 0);
-        tally.count(Item::LackingField, self.outcome.lacking);
+        self.tally.count(Item::LackingField, self.outcome.lacking);
         self.outcome
     }
 }

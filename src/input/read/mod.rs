@@ -20,7 +20,7 @@ use anyhow::{Context, Result};
 use super::block::Block;
 use super::decode::decode;
 use super::options::{Layout, Options, Reading};
-use super::origin::{Origin, line_feeds};
+use super::origin::Origin;
 use super::peek::Peek;
 use super::seekable::{Seekable, WHOLE};
 use super::source::Reader;
@@ -31,7 +31,7 @@ pub use json::{is_json_stream, starts_like_json};
 use line_range::LineRange;
 pub use parser::{Blocks, Next, Parser};
 use records::{Framer, Records};
-use table::{HEADER_WITHIN, Table};
+use table::Table;
 
 /// A file that is neither compressed nor an archive.
 pub struct Leaf<'a> {
@@ -165,12 +165,9 @@ fn table<'a>(
     block_size: usize,
 ) -> Result<Box<dyn Blocks + 'a>> {
     let mut text = Peek::new(decode(leaf.bytes, leaf.origin.encoding)?);
-    let head = text.head(HEADER_WITHIN)?;
-    let Some((table, header_len)) = Table::find(head, has_quotes, options)? else {
+    let Some((table, first_line)) = Table::open(&mut text, has_quotes, options)? else {
         return Ok(Box::new(Empty));
     };
-    let first_line = 1 + line_feeds(&head[..header_len]);
-    text.skip_head(header_len);
     let cutter = Cutter::new(
         Box::new(text) as Reader,
         leaf.origin,

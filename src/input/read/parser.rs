@@ -41,13 +41,13 @@ impl Parser {
         options: &Options,
         tally: &mut Tally,
     ) -> Result<Outcome> {
-        let mut builder = Builder::new(text, &records.origin, options);
+        let mut builder = Builder::new(text, &records.origin, options, tally);
         match self {
             Self::JsonLines => json::extract_lines(records, &mut builder)?,
             Self::JsonStream(ranges) => json::extract_records(records, ranges, &mut builder)?,
             Self::Table(table) => table.extract(records, &mut builder)?,
         }
-        Ok(builder.finish(tally))
+        Ok(builder.finish())
     }
 
     /// The fields that the first of the `records` have, for an error message.

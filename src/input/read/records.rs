@@ -141,6 +141,12 @@ impl<'a> Records<'a> {
                     self.options.fields.absent(outcome.found, &names)
                 )
             }
+            Some(FieldCheck { outcome, .. }) if outcome.bad > 0 => {
+                bail!(
+                    "{}: every record is bad; to see why, leave out --skip-bad-records",
+                    self.cutter.origin
+                )
+            }
             _ => Ok(()),
         }
     }

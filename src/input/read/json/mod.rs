@@ -8,8 +8,7 @@ mod syntax;
 
 use std::ops::Range;
 
-use anyhow::{Result, anyhow};
-use serde_json::error::Category;
+use anyhow::{Result, ensure};
 
 use super::builder::Builder;
 use crate::input::block::Block;
@@ -25,11 +24,10 @@ pub fn extract_lines(block: &Block, text: &mut Builder) -> Result<()> {
     for (index, line) in lines(block.text()) {
         let number = block.first_line + index;
         if let Err((record, error)) = extract_line(line, number, text) {
-            return Err(anyhow!(
-                "{}: {}",
+            text.reject(
                 Location::of_line(&block.origin, number),
-                explain(record, &error)
-            ));
+                explain(record, &error),
+            )?;
         }
     }
     text.replace_surrogates();
@@ -46,7 +44,9 @@ pub fn extract_records(block: &Block, records: &[Range<usize>], text: &mut Build
         if let Err(error) = extract_record(record, line, text) {
             let location =
                 Location::of_line(&block.origin, line + error.line().saturating_sub(1) as u64);
-            return Err(anyhow!("{location}: {}", explain(record, &error)));
+            // After broken syntax, the brackets no longer show where the next record starts.
+            ensure!(error.is_data(), "{location}: {}", explain(record, &error));
+            text.reject(location, explain(record, &error))?;
         }
     }
     text.replace_surrogates();
@@ -103,15 +103,15 @@ fn explain(record: &[u8], error: &serde_json::Error) -> String {
     let cause = report.split(" at line ").next().unwrap_or_default();
     match record {
         [b'{'] => {
-            "an object spans several lines, unlike the first ones; put each on one: jq -c .".into()
+            "an object spans several lines, unlike the first ones; put each on a line of its own with jq -c".into()
         }
         [_, 0, ..] => "not JSON; if it is UTF-16 without a BOM, name that with --encoding".into(),
-        [b'{', ..] if error.classify() == Category::Data => cause.into(),
+        [b'{', ..] if error.is_data() => cause.into(),
         [b'{', ..] => format!(
             "broken JSON ({cause} at column {}); mend or delete this record",
             error.column()
         ),
-        _ => "not a JSON object; name the format with --from, or pick the files with --include"
+        _ => "not a JSON object; name the format with --from, or a table's --delimiter, or pick the files with --include"
             .into(),
     }
 }

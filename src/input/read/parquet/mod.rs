@@ -110,7 +110,7 @@ impl Blocks for Parquet<'_> {
         if !self.find_rows().with_context(|| self.origin.to_string())? {
             return Ok(Next::End);
         }
-        let mut text = Builder::new(block, &self.origin, self.options);
+        let mut text = Builder::new(block, &self.origin, self.options, tally);
         // Rows without text take memory too, so their number also ends a block.
         let most_rows = (self.block_size / size_of::<[u64; 2]>()).max(1);
         for row in self.rows.by_ref().take(most_rows) {
@@ -129,7 +129,7 @@ impl Blocks for Parquet<'_> {
                 break;
             }
         }
-        text.finish(tally);
+        text.finish();
         Ok(Next::Text)
     }
 }

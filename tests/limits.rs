@@ -466,3 +466,52 @@ fn a_zip_whose_number_of_members_has_wrapped_is_refused() {
         "more members than its end record can state",
     );
 }
+
+#[test]
+#[cfg(feature = "parquet")]
+fn long_parquet_rows_are_held_one_at_a_time() {
+    use parquet::data_type::{ByteArray, ByteArrayType};
+    use parquet::file::properties::WriterProperties;
+
+    let sandbox = Sandbox::new();
+    let schema =
+        parquet::schema::parser::parse_message_type("message m { required binary text (UTF8); }")
+            .unwrap();
+    for has_dictionary in [false, true] {
+        let properties = WriterProperties::builder()
+            .set_dictionary_enabled(has_dictionary)
+            .set_dictionary_page_size_limit(8 * MIB)
+            .set_write_batch_size(1);
+        let file = fs::File::create(sandbox.path("a.parquet")).unwrap();
+        let mut writer = parquet::file::writer::SerializedFileWriter::new(
+            file,
+            schema.clone().into(),
+            properties.build().into(),
+        )
+        .unwrap();
+        let mut group = writer.next_row_group().unwrap();
+        let mut column = group.next_column().unwrap().unwrap();
+        // Short rows come first, so that no average can foresee the long ones.
+        let rows = [
+            vec![ByteArray::from("fox"); 1000],
+            vec![ByteArray::from(&*"red ".repeat(MIB)); 64],
+        ]
+        .concat();
+        column
+            .typed::<ByteArrayType>()
+            .write_batch(&rows, None, None)
+            .unwrap();
+        column.close().unwrap();
+        group.close().unwrap();
+        writer.close().unwrap();
+        let peak = peak_mib(
+            &sandbox,
+            "wc-local --threads 2 --memory 16M a.parquet > out",
+        );
+        assert!(peak < 16 + 32, "{peak} MiB");
+        assert_eq!(
+            sandbox.succeeds("cat out"),
+            format!("fox\t1000\nred\t{}\n", 64 * MIB)
+        );
+    }
+}

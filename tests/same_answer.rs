@@ -90,6 +90,8 @@ const ROWS: &[(&[&str], &str, Outcome)] = &[
     (&["printf 'id,text\\n1,\"red\\n' > in/a.csv"], "in --field text", Refused("a.csv:2: a quote never closes")),
     (&["cp $p/snappy.parquet in/data"], "in", Warns(include_str!("parquet/text.txt"), "null in 2 record")),
     (&["cp $p/snappy.parquet in/a.parquet.snappy"], "in", Warns(include_str!("parquet/text.txt"), "null in 2 record")),
+    (&["cp $p/{brotli,nulls,empty}.parquet in"], "in", Warns(include_str!("parquet/text.txt"), "null in 4 record")),
+    (&["gzip < $p/duckdb.parquet > in/a.parquet.gz; cp $p/empty.parquet in/b.parquet.gz"], "in --from parquet", Warns(include_str!("parquet/text.txt"), "null in 2 record")),
     (&["cp $p/nested.parquet in"], "in", Refused("no record has the field")),
     (&["printf '%%PDF-1.4\\n1 0 obj\\n' > in/a.pdf"], "in", Refused("a.pdf: is not text")),
     (&["printf 'Reviews,,\\nid,user,reviews\\n1,ann,red fox\\n' > in/a.csv"], "in --field reviews", Counts("red fox")),

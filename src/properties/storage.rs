@@ -309,12 +309,14 @@ mod parquet {
         #[cfg(feature = "zstd")]
         "zstd",
         "lz4",
+        "brotli",
+        "duckdb",
         "prefixes",
         "lengths",
         "nested",
     ];
 
-    /// A file that pyarrow has written, and its field.
+    /// A file that another program has written, and its field.
     fn sample(name: &str) -> (File, Option<&'static str>) {
         let path = format!(
             "{}/tests/parquet/{name}.parquet",
@@ -355,7 +357,8 @@ mod parquet {
             let (file, field) = sample(name);
             if let Ok(totals) = reading.count(&damaged(file, at, change), field, Pieces::Whitespace) {
                 prop_assert!(change.is_some());
-                prop_assert!(name != "none" || totals == expected(Pieces::Whitespace));
+                // DuckDB writes no checksums.
+                prop_assert!(name == "duckdb" ||totals == expected(Pieces::Whitespace));
             }
         }
     }

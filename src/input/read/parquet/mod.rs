@@ -27,6 +27,9 @@ use guard::guarded;
 /// new memory for each.
 const LARGER_THAN_A_PAGE: usize = 16 << 20;
 
+/// Writers put at most this many rows into a row group.
+const MOST_NULL_ROWS: u64 = 64 << 20;
+
 pub struct Parquet<'a> {
     file: SerializedFileReader<File>,
     origin: Arc<Origin>,
@@ -68,7 +71,7 @@ impl<'a> Parquet<'a> {
                     .get(first_column)
                     .map_or(0, |column| column.byte_range().0))
             })?;
-            if range.contains(&start.min(size - 1)) && !wanted.is_empty() {
+            if range.contains(&start.min(size - 1)) {
                 groups.push((number, rows));
             }
         }
@@ -111,6 +114,13 @@ impl Blocks for Parquet<'_> {
             return Ok(Next::End);
         }
         let mut text = Builder::new(block, &self.origin, self.options, tally);
+        if self.columns.is_empty() {
+            // No column bears the number of rows out, so it may be any that damage has made it.
+            self.rows.end = self
+                .rows
+                .end
+                .min(self.rows.start.saturating_add(MOST_NULL_ROWS));
+        }
         // Rows without text take memory too, so their number also ends a block.
         let most_rows = (self.block_size / size_of::<[u64; 2]>()).max(1);
         for row in self.rows.by_ref().take(most_rows) {

@@ -1,8 +1,8 @@
 //! Finds the columns of the fields.
 
-use anyhow::{Result, ensure};
-use parquet::basic::{ConvertedType, Type};
-use parquet::file::metadata::ParquetMetaData;
+use anyhow::{Result, bail, ensure};
+use parquet::basic::{Compression, ConvertedType, LogicalType, Type};
+use parquet::file::metadata::{ColumnChunkMetaData, ParquetMetaData};
 use parquet::schema::types::ColumnDescriptor;
 
 use crate::input::fields::Fields;
@@ -16,8 +16,14 @@ const LIST_WRAPPINGS: [&str; 5] = [
     ".array.",
 ];
 
-/// Returns the number of each field's column.
+/// Returns the number of each field's column, unless it has no values.
 pub fn find_columns(file: &ParquetMetaData, fields: &Fields) -> Result<Vec<Option<usize>>> {
+    // A writer that has no rows may not know their fields either.
+    if file.file_metadata().num_rows() == 0
+        && file.row_groups().iter().all(|group| group.num_rows() == 0)
+    {
+        return Ok(Vec::new());
+    }
     let columns = file.file_metadata().schema_descr().columns();
     let names: Vec<_> = columns.iter().map(|column| dotted_name(column)).collect();
     let find = |(field, wanted): (usize, &String)| {
@@ -34,6 +40,10 @@ pub fn find_columns(file: &ParquetMetaData, fields: &Fields) -> Result<Vec<Optio
             return Ok(None);
         };
         let column = &columns[number];
+        if is_all_null(file, number) {
+            return Ok(None);
+        }
+        check_codecs(file, number)?;
         ensure!(
             column.physical_type() == Type::BYTE_ARRAY
                 && column.converted_type() != ConvertedType::DECIMAL,
@@ -42,6 +52,38 @@ pub fn find_columns(file: &ParquetMetaData, fields: &Fields) -> Result<Vec<Optio
         Ok(Some(number))
     };
     fields.names.iter().enumerate().map(find).collect()
+}
+
+/// A writer that sees only nulls cannot know their type. pyarrow then gives the column a type of
+/// its own, and others any that they like.
+fn is_all_null(file: &ParquetMetaData, number: usize) -> bool {
+    let column = file.file_metadata().schema_descr().column(number);
+    let mut chunks = file
+        .row_groups()
+        .iter()
+        .filter_map(|group| group.columns().get(number));
+    let nulls = |chunk: &ColumnChunkMetaData| chunk.statistics()?.null_count_opt();
+    column.physical_type() != Type::BYTE_ARRAY
+        && (column.logical_type_ref() == Some(&LogicalType::Unknown)
+            || chunks.all(|chunk| nulls(chunk) == Some(chunk.num_values() as u64)))
+}
+
+fn check_codecs(file: &ParquetMetaData, number: usize) -> Result<()> {
+    for chunk in file
+        .row_groups()
+        .iter()
+        .filter_map(|group| group.columns().get(number))
+    {
+        match chunk.compression() {
+            Compression::LZO => bail!(
+                "is compressed with LZO, which cannot be read; write it again with Snappy or zstd"
+            ),
+            #[cfg(not(feature = "zstd"))]
+            Compression::ZSTD(_) => return Err(crate::missing_feature("zstd")),
+            _ => {}
+        }
+    }
+    Ok(())
 }
 
 /// The name that the field would have in JSON.

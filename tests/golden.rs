@@ -140,3 +140,33 @@ fn counts_stored_by_every_release_open_whole() {
         assert_same(&read, &expected, "stored counts");
     }
 }
+
+#[test]
+fn counts_open_whole_whatever_their_first_word_and_their_name() {
+    let sandbox = Sandbox::new();
+    let starts: [&[u8]; 9] = [
+        b"\xff\xfe",
+        b"\xff\xfe\0\0",
+        b"\x1f\x8b\x08",
+        b"PK\x03\x04",
+        b"PAR1\x15",
+        b"\x80\x04",
+        b"{\\rtf",
+        b"[{\"text\":",
+        b"\0\x02\x9c\x03",
+    ];
+    for (start, len) in starts
+        .iter()
+        .flat_map(|start| [(start, 0), (start, 40_000)])
+    {
+        let counts = [start, &vec![b'w'; len][..], b"\t2\n\xff\xff\xff\t1\n"].concat();
+        for name in ["x", "x.json", "x.csv", "x.xz", "x.tar", "x.snappy"] {
+            sandbox.write(name, &counts);
+            assert_same(
+                &sandbox.succeeds(&format!("wc-reduce {name} 2>&1")),
+                &counts,
+                name,
+            );
+        }
+    }
+}

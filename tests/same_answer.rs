@@ -26,6 +26,9 @@ const BZ2: &str = "seq 30000 | bzip2 -1 > in/a.bz2";
 const SPARK: &str = r#"printf '%s\n' '1,"a \"b\", c\\"' 2,d > in/part-00000.csv"#;
 const HIVE: &str = r#"printf '1\x01"red\\nfox\n2\x01\\N\n' > in/000000_0"#;
 
+/// Defines a command that writes a WARC record of a type and a text.
+const WARC: &str = r#"warc() { printf 'WARC/1.0\r\nWARC-Type: %s\r\nContent-Length: %s\r\n\r\n%s\r\n\r\n' $1 ${#2} "$2"; }"#;
+
 /// Commands that make the input, the arguments, and the outcome.
 #[rustfmt::skip]
 const ROWS: &[(&[&str], &str, Outcome)] = &[
@@ -105,6 +108,9 @@ const ROWS: &[(&[&str], &str, Outcome)] = &[
     (&[HIVE], "in --field 2 --no-header --backslash --delimiter '\\x01'", Warns("\"red fox", "missing or null in 1 record")),
     (&[HIVE], "in --field 2 --no-header --delimiter '\\001'", Warns("\"red\\nfox \\N", "000000_0:2: warning: \\N is counted as a word")),
     (&[HIVE], "in --field 1 --no-header --from tsv", Refused("add --delimiter")),
+    (&[WARC, "{ warc warcinfo no; warc conversion 'red fox'; } | gzip > in/a.warc.wet.gz; warc conversion red | gzip >> in/a.warc.wet.gz"], "in", Counts("red fox red")),
+    (&[WARC, "{ warc warcinfo no; warc response '<p>red'; } > in/a.warc"], "in", Refused("a.warc:7: is a WARC file with a \"response\" record")),
+    (&[WARC, "warc conversion 'red fox' | head -c -6 > in/a"], "in --from wet --skip-bad-records", Refused("a:1: damaged or cut-off WET file")),
     // Bad records
     (&["{ echo '{\"text\":\"cut'; for n in $(seq 30); do echo '{\"text\":\"no\",'; done; cat a.jsonl; } > in/a.jsonl"], "in --skip-bad-records",
         Warns("red fox", "31 bad record(s) in all")),

@@ -58,6 +58,8 @@ enum From {
     Tsv,
     /// Parquet, with columns of strings
     Parquet,
+    /// Common Crawl's WET files
+    Wet,
 }
 
 fn parse_delimiter(text: &str) -> Result<u8, &'static str> {
@@ -128,6 +130,7 @@ impl InputArgs {
             From::Csv => Format::Csv,
             From::Tsv => Format::Tsv,
             From::Parquet => Format::Parquet,
+            From::Wet => Format::Wet,
         });
         Ok(Options {
             format,

@@ -1,7 +1,7 @@
 //! The fields of a record whose text is counted.
 
 /// The field that public corpora keep their text in.
-const USUAL_FIELD: &str = "text";
+pub const USUAL_FIELD: &str = "text";
 
 /// A set of fields has one bit for each, by its position in [`Fields::names`].
 pub type FieldSet = u64;

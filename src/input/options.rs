@@ -13,6 +13,7 @@ pub enum Format {
     Csv,
     Tsv,
     Parquet,
+    Wet,
     /// Lines of `word TAB count`, whose words may hold any bytes.
     Counts,
 }
@@ -52,6 +53,7 @@ pub enum Layout {
         has_quotes: bool,
     },
     Parquet,
+    Wet,
 }
 
 /// How a file is read.

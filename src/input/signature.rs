@@ -24,6 +24,7 @@ pub enum Kind {
     Compressed(Codec),
     Archive(Archive),
     Parquet,
+    Warc,
     Arrow,
     LfsPointer,
     /// A codec of this name, which we cannot decompress.
@@ -90,6 +91,15 @@ impl Kind {
         {
             return Some(kind);
         }
+        let mut lines = head.lines();
+        if lines.next().is_some_and(|version| {
+            version.starts_with(b"WARC/") && version.len() <= "WARC/0.18".len()
+        }) && lines
+            .take_while(|line| !line.is_empty())
+            .any(|line| line.to_ascii_lowercase().starts_with(b"warc-type:"))
+        {
+            return Some(Self::Warc);
+        }
         // A PDF can go on in ASCII for any length.
         if head.starts_with(b"%PDF-") && head.contains_str(" 0 obj") {
             return Some(Self::Other("pdf"));
@@ -135,6 +145,7 @@ impl Kind {
             Self::Archive(Archive::Tar) => "a tar archive",
             Self::Archive(Archive::Zip) => "a zip archive",
             Self::Parquet => "Parquet",
+            Self::Warc => "a WARC or WET file",
             Self::Arrow => "Arrow",
             Self::LfsPointer => "a Git LFS pointer",
             Self::OtherCodec(name) | Self::OtherArchive(name) | Self::Other(name) => name,

@@ -43,6 +43,7 @@ enum Storage {
     Tsv,
     Spark,
     MySql,
+    Wet,
 }
 
 type File = (String, Vec<u8>);
@@ -123,6 +124,22 @@ fn stored(texts: &[String], format: Storage, is_utf16: bool) -> File {
             "n;text\r\n".to_owned()
                 + &rows(|text| format!("1;\"{}\"\r\n", text.replace('"', "\"\""))),
         ),
+        Storage::Wet => {
+            let record = |kind, text: &str| {
+                format!(
+                    "WARC/1.0\r\nWARC-Type: {kind}\r\ncontent-length: {}\r\n\r\n{text}\r\n\r\n",
+                    text.len()
+                )
+            };
+            let pages: String = texts
+                .iter()
+                .map(|text| record("conversion", text))
+                .collect();
+            return (
+                "a".into(),
+                (record("warcinfo", "not counted") + &pages).into(),
+            );
+        }
         Storage::Spark => {
             let row = |text: &String| {
                 format!(
@@ -228,7 +245,11 @@ fn texts() -> impl Strategy<Value = Vec<String>> {
 
 fn format() -> impl Strategy<Value = Storage> {
     use Storage::*;
-    select(&[Text, Json, JsonArray, PrettyJson, Csv, Tsv, Spark, MySql][..])
+    select(
+        &[
+            Text, Json, JsonArray, PrettyJson, Csv, Tsv, Spark, MySql, Wet,
+        ][..],
+    )
 }
 
 fn field_of(format: Storage) -> Option<&'static str> {

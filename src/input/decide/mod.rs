@@ -158,6 +158,15 @@ fn read_as(kind: Option<Kind>, file: &Candidate, options: &Options) -> Result<De
             };
             Ok(Decision::Read(reading, None))
         }
+        // A record's length is in bytes of UTF-8, so no label applies.
+        (Some(Kind::Warc), None) | (Some(Kind::Warc) | None, Some(Format::Wet)) => {
+            let reading = Reading {
+                layout: Layout::Wet,
+                encoding: None,
+                is_splittable: false,
+            };
+            Ok(Decision::Read(reading, None))
+        }
         (Some(kind), _) if !takes_any_bytes => Err(Refusal::Unreadable(kind)),
         _ => read_as_text(file, options),
     }
@@ -187,7 +196,7 @@ fn read_as_text(file: &Candidate, options: &Options) -> Result<Decision, Refusal
         Format::Json => Layout::JsonLines,
         Format::Csv => Layout::Table { has_quotes: true },
         Format::Tsv => Layout::Table { has_quotes: false },
-        Format::Text | Format::Counts | Format::Parquet => Layout::Text,
+        Format::Text | Format::Counts | Format::Parquet | Format::Wet => Layout::Text,
     };
     // Only a reader that starts at the top of a table knows which line ends lie within quotes. In
     // an encoding that is compatible with ASCII, the byte of LF is never part of another character.
@@ -252,6 +261,7 @@ fn fit_to_lines(decision: Decision, file: &Candidate, options: &Options) -> Deci
         Decision::Read(reading, doubt) => match reading.layout {
             Layout::Table { .. } => "a table",
             Layout::Parquet => "Parquet",
+            Layout::Wet => "a WET file",
             Layout::JsonStream => "JSON that is not an object a line",
             Layout::JsonLines
                 if suffix(file.name) == "json"

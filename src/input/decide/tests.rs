@@ -17,6 +17,7 @@ const HADOOP_SNAPPY: &[u8] = b"\0\0\0\x04\0\0\0\x06\x04\x0cred\n";
 const NOISE: &[u8] = b"\x9c\x02\xe1\x17x\xf3\x05\x88\x1c\xd0";
 const GBK_TEXT: &[u8] = b"\xce\xd2\xc3\xc7\xb5\xc4\xc5\xf3\xd3\xd1\xd4\xda\xb1\xb1\xbe\xa9\n";
 const RECORD: &[u8] = b"{\"text\": \"red\"}\n";
+const WET: &[u8] = b"WARC/1.0\r\nWARC-Type: warcinfo\r\n";
 const LFS: &[u8] = b"version https://git-lfs.github.com/spec/v1\noid sha256:4d\n";
 
 const fn read(
@@ -107,6 +108,10 @@ fn each_row_gets_its_decision() {
         ("a.parquet.gz", PARQUET, "", COLUMNS),
         ("a.parquet.snappy", PARQUET, "hadoop-codec", COLUMNS),
         ("a.parquet", PARQUET, "csv", Refuse(Unreadable(Kind::Parquet))),
+        ("a", WET, "gbk", read(Layout::Wet, None, false, None)),
+        ("a.wet", WET, "text", TEXT),
+        ("a", b"WARC/1.0\nis a format", "", TEXT),
+        ("a", WET, "hadoop-lines", Refuse(CutIntoLines("a WET file"))),
         // A name that promises what the content is not
         ("a.gz", b"red", "", Refuse(Misnamed(gzip))),
         ("a.gz", b"", "text", Refuse(Misnamed(gzip))),

@@ -11,6 +11,7 @@ mod parquet;
 mod parser;
 mod records;
 mod table;
+mod wet;
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -62,6 +63,16 @@ pub fn open<'a>(
                 Box::new(Records::new(
                     leaf.into_cutter(reading, block_size)?,
                     framer,
+                    options,
+                    true,
+                    None,
+                ))
+            }
+            Layout::Wet => {
+                wet::check_fields(&options.fields)?;
+                Box::new(Records::new(
+                    leaf.into_cutter(reading, block_size)?,
+                    Framer::Wet,
                     options,
                     true,
                     None,

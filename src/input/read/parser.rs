@@ -6,8 +6,8 @@ use std::sync::Arc;
 use anyhow::Result;
 
 use super::builder::{Builder, Outcome};
-use super::json;
 use super::table::Table;
+use super::{json, wet};
 use crate::input::block::Block;
 use crate::input::options::Options;
 use crate::input::tally::Tally;
@@ -30,6 +30,7 @@ pub enum Parser {
     /// The records lie at these ranges of the block.
     JsonStream(Vec<Range<usize>>),
     Table(Arc<Table>),
+    Wet,
 }
 
 impl Parser {
@@ -46,6 +47,7 @@ impl Parser {
             Self::JsonLines => json::extract_lines(records, &mut builder)?,
             Self::JsonStream(ranges) => json::extract_records(records, ranges, &mut builder)?,
             Self::Table(table) => table.extract(records, &mut builder)?,
+            Self::Wet => wet::extract(records, &mut builder)?,
         }
         Ok(builder.finish())
     }
@@ -59,8 +61,8 @@ impl Parser {
             Self::JsonStream(ranges) => {
                 json::dotted_names(ranges.iter().map(|range| &records.text()[range.clone()]))
             }
-            // The header has already shown that the fields are there.
-            Self::Table(_) => Vec::new(),
+            // These have their fields checked when they are opened.
+            Self::Table(_) | Self::Wet => Vec::new(),
         }
     }
 }

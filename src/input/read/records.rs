@@ -13,6 +13,7 @@ use super::cutter::Cutter;
 use super::json::Stream;
 use super::parser::{Blocks, Next, Parser};
 use super::table::Table;
+use super::wet;
 use crate::MAX_WORD;
 use crate::input::block::Block;
 use crate::input::options::Options;
@@ -23,6 +24,7 @@ pub enum Framer {
     JsonLines,
     JsonStream(Stream),
     Table(Arc<Table>),
+    Wet,
 }
 
 impl Framer {
@@ -32,6 +34,7 @@ impl Framer {
             Self::JsonLines => Parser::JsonLines,
             Self::JsonStream(stream) => Parser::JsonStream(std::mem::take(&mut stream.records)),
             Self::Table(table) => Parser::Table(table.clone()),
+            Self::Wet => Parser::Wet,
         }
     }
 }
@@ -40,10 +43,11 @@ impl Framing for Framer {
     fn find_end(&mut self, text: &[u8]) -> Result<Option<End>, Fault> {
         let len = match self {
             Self::JsonLines => Cut::LINES.find(text).map(|end| end.len),
-            Self::JsonStream(stream) => Some(stream.scan(text)?).filter(|&len| len > 0),
+            Self::JsonStream(stream) => Some(stream.scan(text)?),
+            Self::Wet => Some(wet::whole_records(text)?),
             Self::Table(table) => table.syntax.whole_rows(text),
         };
-        Ok(len.map(|len| End {
+        Ok(len.filter(|&len| len > 0).map(|len| End {
             len,
             is_unfinished: false,
         }))
@@ -52,6 +56,7 @@ impl Framing for Framer {
     fn finish(&mut self, rest: &[u8]) -> Result<(), Fault> {
         match self {
             Self::JsonStream(stream) => stream.finish(rest),
+            Self::Wet => wet::finish(rest),
             _ => Ok(()),
         }
     }

@@ -1,4 +1,7 @@
-"""Usage: derive_corpus.py ids|utf8|jsonl|csv|parquet|short.jsonl|short.parquet OUT [TEXT]"""
+"""Usage: derive_corpus.py KIND OUT [TEXT]
+
+KIND is ids, utf8, jsonl, json (one array), csv, parquet, wet, short.jsonl or short.parquet.
+"""
 
 import csv
 import json
@@ -30,6 +33,14 @@ def main(kind: str, out_path: str, text_path: str = "") -> None:
             out.writelines(f"{word:x}\n" for word in ids)
         elif kind == "utf8":
             out.writelines(text for _, text in records)
+        elif kind == "json":
+            json.dump([{"id": n, "text": text} for n, text in records], out, indent=1)
+        elif kind == "wet":
+            for n, text in records:
+                out.write(
+                    f"WARC/1.0\r\nWARC-Type: conversion\r\nWARC-Record-ID: <urn:{n}>\r\n"
+                    f"Content-Length: {len(text.encode())}\r\n\r\n{text}\r\n\r\n"
+                )
         elif kind == "csv":
             rows = csv.writer(out)
             rows.writerow(["id", "text"])

@@ -21,7 +21,7 @@ uniq_count() { uniq -c "$1"; }
 clickhouse() {
   local format="LineAsString, 'text String'" source=$1 words="splitByWhitespace(text)" order=w n parts='' slices=''
   case $1 in
-    *.jsonl) format="JSONEachRow, 'text String'" ;;
+    *.jsonl | *.json) format="JSONEachRow, 'text String'" ;;
     *.csv) format="CSVWithNames, 'id UInt64, text String'" ;;
     *.parquet) format=Parquet ;;
     *.tar | *.zip) source="$1 :: **" ;;

@@ -30,10 +30,12 @@ wide_storage() {
   for kind in tar zip; do race "$scratch/many.$kind" "${ours[@]}" clickhouse; done
 
   rules=(--field text)
-  for kind in short.jsonl csv short.parquet; do
+  for kind in short.jsonl json csv short.parquet; do
     derived "$text" "$kind"
     race "$text.$kind" "${ours[@]}" clickhouse
   done
+  derived "$text" wet
+  race "$text.wet" "${ours[@]}"
 }
 
 part_wide() {

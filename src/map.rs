@@ -7,12 +7,12 @@ use anyhow::Result;
 use crate::batch::Batch;
 use crate::budget::Budget;
 use crate::count::Counter;
-use crate::input::{Feed, Input, Item, Tally};
+use crate::input::{Feed, Input, Item, Passage, Tally};
 use crate::record::Sink;
 use crate::sum::Runs;
 use crate::table::Table;
 use crate::threads::lock;
-use crate::words::{Scratch, Tokenizer, note_undecoded};
+use crate::words::{Scanner, Tokenizer, Unit, note_undecoded};
 
 /// Adds the number of words that each thread has counted to the tally.
 fn with_words((words, mut tally): (Vec<u64>, Tally)) -> Tally {
@@ -30,17 +30,11 @@ impl Mapper<'_> {
     pub fn list(&self, sink: &mut dyn Sink) -> Result<Tally> {
         let sink = Mutex::new(sink);
         let work = |feed: &Feed| {
-            let (mut sink, mut scratch, mut words) = (lock(&sink), String::new(), 0);
-            self.for_each_batch(feed, |batch| {
-                let Some(rules) = self.tokenizer.later_rules() else {
+            let (mut sink, mut words) = (lock(&sink), 0);
+            self.for_each_passage(feed, |scanner, passage| {
+                scanner.for_each_unit(passage, &mut |batch| {
                     words += batch.spans.len() as u64;
-                    return sink.add_ones(batch);
-                };
-                batch.pieces().try_for_each(|piece| {
-                    rules.for_each_word(piece, &mut scratch, |word| {
-                        words += u64::from(word.is_some());
-                        word.map_or(Ok(()), |word| sink.add(word, 1))
-                    })
+                    sink.add_ones(batch)
                 })
             })?;
             Ok(words)
@@ -85,8 +79,18 @@ impl Mapper<'_> {
     ) -> Result<Tally> {
         let work = |feed: &Feed| {
             let mut spill = &spill;
-            let mut counter = Counter::new(self.tokenizer.later_rules(), budget, &mut spill)?;
-            self.for_each_batch(feed, |batch| counter.add(batch))?;
+            // Single words need no rule before they are counted.
+            let counts_pieces = matches!(self.tokenizer.unit, Unit::Word);
+            let rules = self.tokenizer.rules.as_ref().filter(|_| counts_pieces);
+            let mut counter = Counter::new(rules, budget, &mut spill)?;
+            self.for_each_passage(feed, |scanner, passage| {
+                let add = &mut |batch: Batch| counter.add(batch);
+                if counts_pieces {
+                    scanner.for_each_piece(passage, add)
+                } else {
+                    scanner.for_each_unit(passage, add)
+                }
+            })?;
             let (rest, words) = counter.finish()?;
             runs.keep(rest, Vec::new());
             Ok(words)
@@ -96,16 +100,15 @@ impl Mapper<'_> {
             .map(with_words)
     }
 
-    fn for_each_batch(
+    fn for_each_passage(
         &self,
         feed: &Feed,
-        mut visit: impl FnMut(Batch) -> Result<()>,
+        mut visit: impl FnMut(&mut Scanner, Passage) -> Result<()>,
     ) -> Result<()> {
-        let mut scratch = Scratch::default();
+        let mut scanner = Scanner::new(self.tokenizer);
         feed.for_each_block(|block, tally| {
             note_undecoded(self.tokenizer, block, tally)?;
-            self.tokenizer
-                .for_each_batch(block, &mut scratch, &mut visit)
+            visit(&mut scanner, block.whole())
         })
     }
 }

@@ -91,7 +91,7 @@ fn run(Args { paths, text }: Args) -> Result<()> {
         (Some(adaptor), _) => Box::new(adaptor.shuffle()),
         (None, Some(task)) => Box::new(Writer::new(
             io::stdout(),
-            task.map_separator(words_hold_tabs, tokenizer.ngram > 1)?,
+            task.map_separator(words_hold_tabs, tokenizer.unit.most_words() > 1)?,
         )),
         (None, None) => Box::new(Writer::new(io::stdout(), b'\t')),
     };

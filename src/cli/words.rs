@@ -6,7 +6,7 @@ use anyhow::Result;
 use clap::{Args, ValueEnum, value_parser};
 
 use super::{say, usage_error};
-use crate::words::{Filters, LONGEST_NGRAM, Pieces, Rules, Segmenter, Skip, Tokenizer};
+use crate::words::{Filters, LONGEST_NGRAM, Pieces, Rules, Segmenter, Skip, Tokenizer, Unit};
 
 #[derive(Args)]
 #[command(next_help_heading = "Words")]
@@ -15,7 +15,7 @@ pub struct WordArgs {
     #[arg(long, value_enum, value_name = "RULE", default_value_t)]
     pub split: Split,
 
-    /// Count runs of N words in a line, joined by a space
+    /// Count each N words in a row, joined by a space; N is at most 100
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = value_parser!(u8).range(1..=LONGEST_NGRAM as i64))]
     pub ngram: u8,
 
@@ -97,7 +97,11 @@ impl WordArgs {
                 &mut warnings,
             )?,
             rules: Rules::load(pieces, segmenter, self.lowercase, filters, &mut warnings)?,
-            ngram: self.ngram.into(),
+            unit: if self.ngram > 1 {
+                Unit::Ngram(self.ngram)
+            } else {
+                Unit::Word
+            },
             level: fearless_simd::Level::new(),
         };
         warnings.iter().for_each(|warning| say(warning));

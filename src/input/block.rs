@@ -33,6 +33,30 @@ pub(super) struct Record {
     pub line: u64,
 }
 
+/// A stretch of a block's text.
+#[derive(Clone, Copy)]
+pub struct Passage<'a> {
+    block: &'a Block,
+    start: usize,
+    end: usize,
+    /// Whether the thread's next passage goes on with this one.
+    pub is_unfinished: bool,
+}
+
+impl<'a> Passage<'a> {
+    pub fn text(self) -> &'a [u8] {
+        &self.block.text()[self.start..self.end]
+    }
+
+    pub fn padded(self) -> &'a [u8] {
+        &self.block.padded()[self.start..self.end + PADDING]
+    }
+
+    pub fn location(self, offset: usize) -> Location {
+        self.block.location(self.start + offset)
+    }
+}
+
 impl Block {
     pub fn text(&self) -> &[u8] {
         &self.buffer[self.start..][..self.len]
@@ -51,13 +75,14 @@ impl Block {
         Location::of_line(&self.origin, line)
     }
 
-    /// Replaces the text with the whole lines that `write` appends.
-    pub fn rewrite<T>(&mut self, write: impl FnOnce(&mut Vec<u8>) -> T) -> T {
-        self.buffer.clear();
-        let result = write(&mut self.buffer);
-        (self.start, self.len) = (0, self.buffer.len());
-        self.buffer.resize(self.len + PADDING, 0);
-        result
+    /// All of the text, whatever documents it holds.
+    pub fn whole(&self) -> Passage<'_> {
+        Passage {
+            block: self,
+            start: 0,
+            end: self.len,
+            is_unfinished: self.is_unfinished,
+        }
     }
 
     /// Shortens the text of each record in place. `shorten` returns the new length.

@@ -37,7 +37,7 @@ mod watch;
 
 use std::sync::Arc;
 
-pub use block::{BLOCK_SIZE, Block};
+pub use block::{BLOCK_SIZE, Block, Passage};
 pub use damage::ReadError;
 pub use decide::{Access, Candidate, Decision, HEAD, decide};
 pub use feed::Feed;

@@ -159,7 +159,7 @@ proptest! {
 
     #[test]
     fn ngrams_never_cross_a_line_or_a_word_left_out(
-        files in vec(text(3000), 1..3), has_long_lines: bool, n in 2..10usize, min_length in 0..3usize,
+        files in vec(text(3000), 1..3), has_long_lines: bool, n in prop_oneof![2..10usize, 10..=100usize], min_length in 0..3usize,
         sizes in sizes(), budget in proptest::option::of(budget()), passes in 0..3usize,
     ) {
         let joined = |file: &Vec<u8>| file.replace("\n", " ").replace("\r", " ");
@@ -173,7 +173,7 @@ proptest! {
         let filters = Filters { min_length, ..Filters::default() };
         let tokenizer = Tokenizer {
             rules: Rules::load(Pieces::Whitespace, None, false, filters, &mut Vec::new()).unwrap(),
-            ngram: n,
+            unit: Unit::Ngram(n as u8),
             ..plain(Pieces::Whitespace, Level::new())
         };
         let output = map(&input(&files, sizes), tokenizer, budget);

@@ -22,7 +22,7 @@ use crate::record::{Dialect, Sink, Writer};
 use crate::reduce;
 use crate::report::{Format, Settings};
 use crate::sum::{Adjacent, Runs};
-use crate::words::{Pieces, Tokenizer};
+use crate::words::{Pieces, Tokenizer, Unit};
 
 type Records = Vec<(BString, u64)>;
 
@@ -190,7 +190,7 @@ fn plain(pieces: Pieces, level: Level) -> Tokenizer {
         pieces,
         skip: None,
         rules: None,
-        ngram: 1,
+        unit: Unit::Word,
         level,
     }
 }

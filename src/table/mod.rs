@@ -18,8 +18,8 @@ use prefetch_index::prefetch_index;
 use crate::record::Record;
 
 pub use arena::{Arena, Place};
-pub use slot::Key;
-use slot::{SHORT, Slot};
+use slot::Slot;
+pub use slot::{Key, SHORT};
 pub use sorted::Sorted;
 use unhashed::Novelty;
 

@@ -8,13 +8,16 @@ mod damaged;
 mod edges;
 #[cfg(feature = "regex")]
 mod lookahead;
+mod memo;
 mod ngram;
 mod normalize;
 #[cfg(feature = "regex")]
 mod pattern;
 mod rules;
+mod scanner;
 mod scripts;
 mod segmenter;
+mod sequence;
 #[cfg_attr(not(feature = "regex"), path = "no_skip.rs")]
 mod skip;
 mod space;
@@ -31,13 +34,15 @@ use fearless_simd::Level;
 pub use chinese::Chinese;
 pub use ngram::LONGEST_NGRAM;
 pub use rules::{Filters, Rules};
+pub use scanner::Scanner;
 pub use segmenter::Segmenter;
+pub use sequence::Chunk;
 pub use skip::Skip;
 pub use undecoded::note_undecoded;
 
 use crate::MAX_WORD;
 use crate::batch::Batch;
-use crate::input::{Block, Cut};
+use crate::input::Cut;
 
 /// The two ways in which the Java programs cut a line.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -63,18 +68,25 @@ pub struct Tokenizer {
     pub skip: Option<Skip>,
     /// `None` when the pieces are the words.
     pub rules: Option<Rules>,
-    /// How many words in a row are counted as one.
-    pub ngram: usize,
+    pub unit: Unit,
     pub level: Level,
 }
 
-/// What a thread keeps from one block to the next.
-#[derive(Default)]
-pub struct Scratch {
-    kept: Block,
-    refined: Block,
-    line: space::Line,
-    ngrams: ngram::Ngrams,
+/// What is counted.
+pub enum Unit {
+    Word,
+    /// So many words in a row, which are at least two.
+    Ngram(u8),
+}
+
+impl Unit {
+    /// The most words in one unit.
+    pub fn most_words(&self) -> usize {
+        match self {
+            Self::Word => 1,
+            Self::Ngram(n) => (*n).into(),
+        }
+    }
 }
 
 impl Tokenizer {
@@ -86,7 +98,7 @@ impl Tokenizer {
         let separators = self.pieces.separators();
         Cut {
             // An empty word or an n-gram depends on the rest of its line.
-            ends: if self.pieces == Pieces::Space || self.ngram > 1 {
+            ends: if self.pieces == Pieces::Space || self.unit.most_words() > 1 {
                 Cut::LINES.ends
             } else {
                 separators
@@ -98,54 +110,27 @@ impl Tokenizer {
         }
     }
 
-    /// The rules that the batches have yet to go through. N-grams are made of finished words.
-    pub fn later_rules(&self) -> Option<&Rules> {
-        self.rules.as_ref().filter(|_| self.ngram == 1)
-    }
-
-    /// Calls `visit` with the block's pieces or n-grams, in order.
-    pub fn for_each_batch(
+    /// Visits the units that end in the new part of a chunk of a sequence.
+    pub fn for_each_unit_in(
         &self,
-        block: &Block,
-        scratch: &mut Scratch,
-        mut visit: impl FnMut(Batch) -> Result<()>,
+        chunk: Chunk,
+        visit: &mut dyn FnMut(Batch) -> Result<()>,
     ) -> Result<()> {
-        let mut block = block;
-        if let Some(skip) = &self.skip {
-            scratch
-                .kept
-                .rewrite(|kept| skip.apply(block, self.pieces, kept))?;
-            block = &scratch.kept;
-        }
-        match self.pieces {
-            Pieces::Whitespace if self.ngram > 1 => {
-                let is_unfinished = block.is_unfinished;
-                if let Some(rules) = &self.rules {
-                    scratch.refined.rewrite(|out| {
-                        let mut refiner = ngram::Refiner {
-                            rules,
-                            out,
-                            piece_end: 0,
-                        };
-                        self.for_each_run(block, |pieces| refiner.add(pieces))
-                    })?;
-                    block = &scratch.refined;
-                }
-                self.for_each_run(block, |words| visit(scratch.ngrams.add(self.ngram, words)?))?;
-                scratch.ngrams.end_block(block.text(), is_unfinished);
-                Ok(())
-            }
-            Pieces::Whitespace => self.for_each_run(block, visit),
-            Pieces::Space => {
-                let mut gaps = space::Gaps::new(block, scratch.line, visit);
-                self.for_each_run(block, |runs| gaps.fill(runs))?;
-                scratch.line = gaps.finish()?;
-                Ok(())
+        match self.unit {
+            Unit::Word => self.for_each_nonempty_piece(chunk.padded, visit),
+            // The words that a chunk repeats are too few for an n-gram of their own.
+            Unit::Ngram(n) => {
+                let mut ngrams = ngram::Ngrams::new(n);
+                self.for_each_nonempty_piece(chunk.padded, |words| visit(ngrams.add(words)?))
             }
         }
     }
 
-    fn for_each_run(&self, block: &Block, visit: impl FnMut(Batch) -> Result<()>) -> Result<()> {
-        edges::for_each_batch(self.level, block.padded(), *self.pieces.separators(), visit)
+    fn for_each_nonempty_piece(
+        &self,
+        padded: &[u8],
+        visit: impl FnMut(Batch) -> Result<()>,
+    ) -> Result<()> {
+        edges::for_each_batch(self.level, padded, *self.pieces.separators(), visit)
     }
 }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 
 use super::Pieces;
-use crate::input::Block;
+use crate::input::Passage;
 
 pub enum Skip {}
 
@@ -17,7 +17,7 @@ impl Skip {
         }
     }
 
-    pub fn apply(&self, _: &Block, _: Pieces, _: &mut Vec<u8>) -> Result<()> {
+    pub fn apply(&self, _: Passage, _: Pieces, _: &mut Vec<u8>) -> Result<()> {
         match *self {}
     }
 }

@@ -11,7 +11,7 @@ use super::Pieces;
 use super::damaged::{self, Part};
 use super::normalize::{compose, to_lowercase};
 use super::pattern::{Pattern, TooSlow};
-use crate::input::Block;
+use crate::input::Passage;
 use crate::input::list::List;
 use crate::threads::lock;
 
@@ -58,14 +58,14 @@ impl Skip {
         }))
     }
 
-    /// Appends what is left of each of the block's lines, and LF.
-    pub fn apply(&self, block: &Block, pieces: Pieces, kept: &mut Vec<u8>) -> Result<()> {
+    /// Appends what is left of each of the passage's lines, and LF.
+    pub fn apply(&self, passage: Passage, pieces: Pieces, kept: &mut Vec<u8>) -> Result<()> {
         let idle = || lock(&self.idle_caches);
         let caches = idle().pop();
         let mut caches =
             caches.unwrap_or_else(|| self.patterns.iter().map(Pattern::create_cache).collect());
         let (mut lowered, mut rest) = (String::new(), Vec::new());
-        for (offset, line) in lines(block) {
+        for (offset, line) in lines(passage.text()) {
             let start = kept.len();
             let text = simdutf8::basic::from_utf8(line);
             match text {
@@ -79,7 +79,7 @@ impl Skip {
                 let spared = spared.as_deref().unwrap_or_default();
                 let tail = delete_matches(pattern, cache, line, spared, &mut rest);
                 let tail =
-                    tail.map_err(|TooSlow| anyhow!("{}: {TOO_SLOW}", block.location(offset)))?;
+                    tail.map_err(|TooSlow| anyhow!("{}: {TOO_SLOW}", passage.location(offset)))?;
                 if tail > 0 {
                     kept.splice(start..start + tail, rest.drain(..));
                 }
@@ -146,9 +146,8 @@ fn delete_matches(
     Ok(tail)
 }
 
-/// Each line after its offset. Lines end as they do for Hadoop: at LF, CRLF or a lone CR.
-fn lines(block: &Block) -> impl Iterator<Item = (usize, &[u8])> {
-    let text = block.text();
+/// Yields each line after its offset. Lines end as they do for Hadoop: at LF, CRLF or a lone CR.
+fn lines(text: &[u8]) -> impl Iterator<Item = (usize, &[u8])> {
     let mut at = 0;
     std::iter::from_fn(move || {
         let (start, rest) = (at, text.get(at..).filter(|rest| !rest.is_empty())?);

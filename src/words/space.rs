@@ -5,8 +5,7 @@
 
 use anyhow::Result;
 
-use crate::batch::{BATCH, Batch, Span};
-use crate::input::Block;
+use crate::batch::{BATCH, Batch, PADDING, Span};
 
 const EMPTY: Span = [0, 0];
 
@@ -27,9 +26,9 @@ impl Default for Line {
     }
 }
 
-/// Passes on a block's runs, with the empty words that lie in the gaps between them.
+/// Passes on the pieces of a text, with the empty words that lie in the gaps between them.
 pub struct Gaps<'a, F> {
-    block: &'a Block,
+    padded: &'a [u8],
     visit: F,
     spans: Vec<Span>,
     /// Where the next gap starts, and the line up to that place.
@@ -38,9 +37,9 @@ pub struct Gaps<'a, F> {
 }
 
 impl<'a, F: FnMut(Batch) -> Result<()>> Gaps<'a, F> {
-    pub fn new(block: &'a Block, line: Line, visit: F) -> Self {
+    pub fn new(padded: &'a [u8], line: Line, visit: F) -> Self {
         Self {
-            block,
+            padded,
             visit,
             spans: Vec::with_capacity(BATCH),
             at: 0,
@@ -65,10 +64,10 @@ impl<'a, F: FnMut(Batch) -> Result<()>> Gaps<'a, F> {
     }
 
     /// Returns what the next block has to know.
-    pub fn finish(mut self) -> Result<Line> {
-        self.cross_gap(self.block.text().len())?;
+    pub fn finish(mut self, is_unfinished: bool) -> Result<Line> {
+        self.cross_gap(self.padded.len() - PADDING)?;
         self.flush()?;
-        Ok(if self.block.is_unfinished {
+        Ok(if is_unfinished {
             self.line
         } else {
             Line::default()
@@ -76,7 +75,7 @@ impl<'a, F: FnMut(Batch) -> Result<()>> Gaps<'a, F> {
     }
 
     fn cross_gap(&mut self, end: usize) -> Result<()> {
-        for &byte in &self.block.text()[self.at..end] {
+        for &byte in &self.padded[self.at..end] {
             match (std::mem::replace(&mut self.line.last_byte, byte), byte) {
                 (previous, b' ') => self.line.pending += u64::from(!is_in_word(previous)),
                 (b'\r', b'\n') => {}
@@ -98,7 +97,7 @@ impl<'a, F: FnMut(Batch) -> Result<()>> Gaps<'a, F> {
 
     fn flush(&mut self) -> Result<()> {
         (self.visit)(Batch {
-            padded: self.block.padded(),
+            padded: self.padded,
             spans: &self.spans,
         })?;
         self.spans.clear();

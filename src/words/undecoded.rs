@@ -27,7 +27,7 @@ pub fn note_undecoded(tokenizer: &Tokenizer, block: &Block, tally: &mut Tally) -
     };
     let is_bad =
         |piece: &&[u8]| !piece.is_utf8() || (has_replacements && piece.contains_str(REPLACEMENT));
-    tokenizer.for_each_run(block, |batch| {
+    tokenizer.for_each_nonempty_piece(block.padded(), |batch| {
         tally.count(
             Item::Undecoded,
             batch.pieces().filter(is_bad).count() as u64,

@@ -28,6 +28,31 @@ impl<'a> Batch<'a> {
     }
 }
 
+/// A hash of a piece that takes the same time for any length, since it reads only the first 16
+/// bytes, the last 8 and 8 in the middle. It is for filters, in which a collision costs only time.
+#[inline(always)]
+pub fn sketch_hash(padded: &[u8], [start, end]: Span) -> u32 {
+    const SEEDS: [u64; 4] = [
+        0x243f_6a88_85a3_08d3,
+        0x1319_8a2e_0370_7344,
+        0xa409_3822_299f_31d0,
+        0x9e37_79b9_7f4a_7c15,
+    ];
+    let (piece, len) = (&padded[start as usize..], (end - start) as usize);
+    let eight = |at: usize| u64::from_le(bytemuck::pod_read_unaligned(&piece[at..at + 8]));
+    let fold = |a: u64, b: u64| {
+        let product = u128::from(a) * u128::from(b);
+        product as u64 ^ (product >> 64) as u64
+    };
+    // Of a piece that is shorter than 8 bytes, each load keeps only the piece.
+    let kept = u64::MAX.unbounded_shr(64 - 8 * len.min(8) as u32);
+    let last = len.saturating_sub(8);
+    let [first, second, middle, last] = [0, last.min(8), last / 2, last].map(|at| eight(at) & kept);
+    let hash = fold(first ^ SEEDS[0], last ^ SEEDS[1])
+        ^ fold(second ^ SEEDS[2], middle ^ SEEDS[3] ^ len as u64);
+    (hash.wrapping_mul(SEEDS[3]) >> 32) as u32
+}
+
 /// Pieces up to this long are copied with one move of this width.
 const WIDE_COPY: usize = 32;
 

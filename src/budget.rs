@@ -45,8 +45,8 @@ impl Budget {
         (self.threads.saturating_mul(self.per_thread) / 2).max(FOR_ANY_MERGE)
     }
 
-    /// A mapper's thread, if rules turn its pieces into words.
-    pub fn for_pieces_and_words(self) -> (usize, usize) {
+    /// Divides the memory of a thread that counts in two tables.
+    pub fn for_two_tables(self) -> (usize, usize) {
         self.with_rest((self.per_thread / 2).min(MOST_FOR_PIECES))
     }
 

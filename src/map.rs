@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use crate::batch::Batch;
 use crate::budget::Budget;
-use crate::count::Counter;
+use crate::count::{Counter, Deferred};
 use crate::input::{Feed, Input, Item, Passage, Tally};
 use crate::record::Sink;
 use crate::sum::Runs;
@@ -30,11 +30,22 @@ impl Mapper<'_> {
     pub fn list(&self, sink: &mut dyn Sink) -> Result<Tally> {
         let sink = Mutex::new(sink);
         let work = |feed: &Feed| {
-            let (mut sink, mut words) = (lock(&sink), 0);
+            let (mut sink, mut words, mut listed) = (lock(&sink), 0, Vec::new());
             self.for_each_passage(feed, |scanner, passage| {
                 scanner.for_each_unit(passage, &mut |batch| {
-                    words += batch.spans.len() as u64;
-                    sink.add_ones(batch)
+                    let mut spans = batch.spans;
+                    if let Some(phrases) = self.tokenizer.unit.phrases() {
+                        listed.clear();
+                        listed.extend(
+                            batch
+                                .spans
+                                .iter()
+                                .filter(|&&span| phrases.contains(batch.piece(span))),
+                        );
+                        spans = &listed;
+                    }
+                    words += spans.len() as u64;
+                    sink.add_ones(Batch { spans, ..batch })
                 })
             })?;
             Ok(words)
@@ -82,7 +93,11 @@ impl Mapper<'_> {
             // Single words need no rule before they are counted.
             let counts_pieces = matches!(self.tokenizer.unit, Unit::Word);
             let rules = self.tokenizer.rules.as_ref().filter(|_| counts_pieces);
-            let mut counter = Counter::new(rules, budget, &mut spill)?;
+            let deferred = Deferred {
+                rules,
+                phrases: self.tokenizer.unit.phrases(),
+            };
+            let mut counter = Counter::new(deferred, budget, &mut spill)?;
             self.for_each_passage(feed, |scanner, passage| {
                 let add = &mut |batch: Batch| counter.add(batch);
                 if counts_pieces {

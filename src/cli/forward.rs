@@ -1,7 +1,8 @@
 //! Hands the options of `wc-hadoop` on to the programs that they are for.
 
+use std::any::TypeId;
 use std::ffi::{OsStr, OsString};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use clap::parser::ValueSource;
@@ -13,6 +14,8 @@ use crate::hadoop::job::{Request, Shipment, encode_argument};
 pub struct Given {
     name: String,
     value: Option<OsString>,
+    /// Whether the value is a path, and so a file that the tasks need.
+    is_file: bool,
 }
 
 impl Given {
@@ -32,6 +35,7 @@ pub fn given<G: Args>(matches: &ArgMatches) -> Vec<Given> {
             given.extend(matches.get_raw(id).into_iter().flatten().map(|raw| Given {
                 name: format!("--{}", option.get_long().unwrap_or_default()),
                 value: option.get_action().takes_values().then(|| raw.into()),
+                is_file: option.get_value_parser().type_id() == TypeId::of::<PathBuf>(),
             }));
         }
     }
@@ -46,8 +50,8 @@ pub fn to_mapper(
 ) -> Result<()> {
     let mut as_read_here = vec![OsString::from("wc-map")];
     for mut option in options {
-        match (&*option.name, &mut option.value) {
-            ("--stop-words" | "--skip" | "--dict", Some(list)) => {
+        match &mut option.value {
+            Some(list) if option.is_file => {
                 let shipped = shipment.add(list.as_ref())?;
                 if !Path::new(list).is_file() {
                     // The copy has used up the pipe.

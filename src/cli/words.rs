@@ -6,7 +6,9 @@ use anyhow::Result;
 use clap::{Args, ValueEnum, value_parser};
 
 use super::{say, usage_error};
-use crate::words::{Filters, LONGEST_NGRAM, Pieces, Rules, Segmenter, Skip, Tokenizer, Unit};
+use crate::words::{
+    Filters, LONGEST_NGRAM, Phrases, Pieces, Rules, Segmenter, Skip, Tokenizer, Unit,
+};
 
 #[derive(Args)]
 #[command(next_help_heading = "Words")]
@@ -18,6 +20,15 @@ pub struct WordArgs {
     /// Count each N words in a row, joined by a space; N is at most 100
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = value_parser!(u8).range(1..=LONGEST_NGRAM as i64))]
     pub ngram: u8,
+
+    /// Count only the words and phrases in FILE, one a line
+    #[arg(
+        long,
+        value_name = "FILE",
+        allow_hyphen_values = true,
+        conflicts_with = "ngram"
+    )]
+    only: Vec<PathBuf>,
 
     /// Count in lower case
     #[arg(long)]
@@ -62,19 +73,26 @@ pub enum Split {
 impl WordArgs {
     /// The files that the options name.
     pub fn lists(&self) -> impl Iterator<Item = &Path> {
-        let lists = [&self.stop_words, &self.skip, &self.dict];
+        let lists = [&self.stop_words, &self.skip, &self.dict, &self.only];
         lists.into_iter().flatten().map(PathBuf::as_path)
+    }
+
+    pub fn refuse_under_split_space(&self, option: &str, is_given: bool) -> Result<()> {
+        if is_given && self.split == Split::Space {
+            let problem = format!(
+                "{option} cannot be used with --split space, whose words can be empty or hold TABs"
+            );
+            return Err(usage_error(&problem));
+        }
+        Ok(())
     }
 
     pub fn tokenizer(&self) -> Result<Tokenizer> {
         if !self.dict.is_empty() && self.split != Split::Chinese {
             return Err(usage_error("--dict needs --split chinese"));
         }
-        if self.ngram > 1 && self.split == Split::Space {
-            return Err(usage_error(
-                "--ngram cannot be used with --split space, whose words can be empty",
-            ));
-        }
+        self.refuse_under_split_space("--ngram", self.ngram > 1)?;
+        self.refuse_under_split_space("--only", !self.only.is_empty())?;
         let mut warnings = Vec::new();
         let (pieces, segmenter) = match self.split {
             Split::Whitespace => (Pieces::Whitespace, None),
@@ -88,20 +106,25 @@ impl WordArgs {
             min_length: self.min_length.unwrap_or(0),
             no_numbers: self.no_numbers,
         };
+        let skip = Skip::load(
+            &self.skip,
+            self.lowercase,
+            segmenter.is_some(),
+            &mut warnings,
+        )?;
+        let rules = Rules::load(pieces, segmenter, self.lowercase, filters, &mut warnings)?;
+        let unit = match self.ngram {
+            _ if !self.only.is_empty() => {
+                Unit::Phrase(Phrases::load(&self.only, rules.as_ref(), &mut warnings)?)
+            }
+            1 => Unit::Word,
+            n => Unit::Ngram(n),
+        };
         let tokenizer = Tokenizer {
             pieces,
-            skip: Skip::load(
-                &self.skip,
-                self.lowercase,
-                segmenter.is_some(),
-                &mut warnings,
-            )?,
-            rules: Rules::load(pieces, segmenter, self.lowercase, filters, &mut warnings)?,
-            unit: if self.ngram > 1 {
-                Unit::Ngram(self.ngram)
-            } else {
-                Unit::Word
-            },
+            skip,
+            rules,
+            unit,
             level: fearless_simd::Level::new(),
         };
         warnings.iter().for_each(|warning| say(warning));

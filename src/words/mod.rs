@@ -13,6 +13,7 @@ mod ngram;
 mod normalize;
 #[cfg(feature = "regex")]
 mod pattern;
+mod phrases;
 mod rules;
 mod scanner;
 mod scripts;
@@ -33,6 +34,7 @@ use fearless_simd::Level;
 #[cfg(feature = "dictionaries")]
 pub use chinese::Chinese;
 pub use ngram::LONGEST_NGRAM;
+pub use phrases::Phrases;
 pub use rules::{Filters, Rules};
 pub use scanner::Scanner;
 pub use segmenter::Segmenter;
@@ -77,14 +79,24 @@ pub enum Unit {
     Word,
     /// So many words in a row, which are at least two.
     Ngram(u8),
+    /// The listed words and phrases. What the search finds has to pass [`Phrases::contains`].
+    Phrase(Phrases),
 }
 
 impl Unit {
+    pub fn phrases(&self) -> Option<&Phrases> {
+        match self {
+            Self::Phrase(phrases) => Some(phrases),
+            _ => None,
+        }
+    }
+
     /// The most words in one unit.
     pub fn most_words(&self) -> usize {
         match self {
             Self::Word => 1,
             Self::Ngram(n) => (*n).into(),
+            Self::Phrase(phrases) => phrases.most_words,
         }
     }
 }
@@ -116,11 +128,15 @@ impl Tokenizer {
         chunk: Chunk,
         visit: &mut dyn FnMut(Batch) -> Result<()>,
     ) -> Result<()> {
-        match self.unit {
+        match &self.unit {
             Unit::Word => self.for_each_nonempty_piece(chunk.padded, visit),
+            Unit::Phrase(phrases) => {
+                let mut search = phrases::Search::new(phrases, chunk);
+                self.for_each_nonempty_piece(chunk.padded, |words| search.add(words.spans, visit))
+            }
             // The words that a chunk repeats are too few for an n-gram of their own.
             Unit::Ngram(n) => {
-                let mut ngrams = ngram::Ngrams::new(n);
+                let mut ngrams = ngram::Ngrams::new(*n);
                 self.for_each_nonempty_piece(chunk.padded, |words| visit(ngrams.add(words)?))
             }
         }

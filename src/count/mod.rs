@@ -1,0 +1,99 @@
+//! Sums one thread's keys in memory.
+//!
+//! What comes from the text is counted as it is, in a first table. Whatever work is left, such as
+//! the word rules, is then done once for each distinct entry, and not for each occurrence. Its
+//! results are summed in a second table.
+
+mod pending;
+
+use anyhow::Result;
+
+use crate::batch::Batch;
+use crate::budget::Budget;
+use crate::table::{Spill, Table};
+use crate::words::{Phrases, Rules};
+use pending::Pending;
+
+/// The work that is left after the first table.
+#[derive(Clone, Copy, Default)]
+pub struct Deferred<'a> {
+    /// The rules that turn a piece into words.
+    pub rules: Option<&'a Rules>,
+    /// The list that a candidate has to be in.
+    pub phrases: Option<&'a Phrases>,
+}
+
+pub struct Counter<'a> {
+    first: Table,
+    second: Option<Second<'a>>,
+    /// Takes the finished keys when the memory is full.
+    spill: Spill<'a>,
+    total: u64,
+}
+
+struct Second<'a> {
+    deferred: Deferred<'a>,
+    table: Table,
+    total: u64,
+}
+
+impl<'a> Counter<'a> {
+    pub fn new(deferred: Deferred<'a>, budget: Budget, spill: Spill<'a>) -> Result<Self> {
+        let (mut for_first, mut second) = (budget.per_thread, None);
+        if deferred.rules.is_some() || deferred.phrases.is_some() {
+            let for_second;
+            (for_first, for_second) = budget.for_two_tables();
+            second = Some(Second {
+                deferred,
+                table: Table::new(for_second)?,
+                total: 0,
+            });
+        }
+        Ok(Self {
+            first: Table::new(for_first)?,
+            second,
+            spill,
+            total: 0,
+        })
+    }
+
+    pub fn add(&mut self, batch: Batch) -> Result<()> {
+        self.total += batch.spans.len() as u64;
+        self.first
+            .add_batch(batch, &mut |full| match &mut self.second {
+                Some(second) => second.take(full, self.spill),
+                None => (self.spill)(full),
+            })
+    }
+
+    /// Returns the keys that have not been spilled, and the sum of all counts.
+    pub fn finish(mut self) -> Result<(Table, u64)> {
+        let Some(mut second) = self.second else {
+            return Ok((self.first, self.total));
+        };
+        second.take(&mut self.first, self.spill)?;
+        Ok((second.table, second.total))
+    }
+}
+
+impl Second<'_> {
+    /// Empties the first table into this one.
+    fn take(&mut self, first: &mut Table, spill: Spill) -> Result<()> {
+        let Deferred { rules, phrases } = self.deferred;
+        let (mut pending, mut scratch) = (Pending::new(&mut self.table, spill), String::new());
+        first.drain(|entry, count| {
+            let mut add = |word: &[u8]| {
+                self.total += count;
+                pending.add(word, b"", count)
+            };
+            match rules {
+                Some(rules) => {
+                    rules.for_each_word(entry, &mut scratch, |word| word.map_or(Ok(()), &mut add))
+                }
+                None if phrases.is_none_or(|phrases| phrases.contains(entry)) => add(entry),
+                None => Ok(()),
+            }
+        })?;
+        pending.flush()
+    }
+}

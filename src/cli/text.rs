@@ -28,6 +28,7 @@ impl TextArgs {
     pub fn input_options(&self) -> Result<Options> {
         Ok(Options {
             needs_characters: !matches!(self.words.split, Split::Whitespace | Split::Space),
+            joins_lines: self.words.join_lines,
             deletes_patterns: !self.words.skip.is_empty(),
             ..self.input.options()?
         })

@@ -30,6 +30,10 @@ pub struct WordArgs {
     )]
     only: Vec<PathBuf>,
 
+    /// For hard-wrapped text: let n-grams, phrases and Chinese words go on across a single line end
+    #[arg(long)]
+    pub join_lines: bool,
+
     /// Count in lower case
     #[arg(long)]
     lowercase: bool,
@@ -92,6 +96,7 @@ impl WordArgs {
             return Err(usage_error("--dict needs --split chinese"));
         }
         self.refuse_under_split_space("--ngram", self.ngram > 1)?;
+        self.refuse_under_split_space("--join-lines", self.join_lines)?;
         self.refuse_under_split_space("--only", !self.only.is_empty())?;
         let mut warnings = Vec::new();
         let (pieces, segmenter) = match self.split {
@@ -123,6 +128,7 @@ impl WordArgs {
         let tokenizer = Tokenizer {
             pieces,
             skip,
+            joins_lines: self.join_lines,
             rules,
             unit,
             level: fearless_simd::Level::new(),

@@ -48,7 +48,7 @@ pub use local::Local;
 pub use names::{Include, Pattern, Pick, is_hidden};
 pub use options::{Format, Layout, Options, TableDialect};
 pub use origin::Location;
-pub use read::{Breaker, Cut};
+pub use read::{Breaker, Cut, Ends};
 pub use seekable::{RangeReader, Seekable, WHOLE};
 pub use signature::{Archive, names_binary_file};
 pub use source::{Content, Reader, Source};

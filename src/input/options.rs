@@ -30,8 +30,17 @@ pub struct Options {
     pub encoding: Option<&'static Encoding>,
     /// Whether the word rule needs to know the characters, and cannot just keep the bytes.
     pub needs_characters: bool,
+    /// Whether a single line end does not end a stretch of text. A blank line then ends each field.
+    pub joins_lines: bool,
     /// Whether patterns are deleted from the text, which is the cure for markup.
     pub deletes_patterns: bool,
+}
+
+impl Options {
+    /// Whether a file of plain text has to be read by one thread, from its start.
+    pub fn needs_whole_text(&self) -> bool {
+        self.joins_lines
+    }
 }
 
 /// How tables differ from those that a spreadsheet writes.

@@ -189,6 +189,7 @@ fn plain(pieces: Pieces, level: Level) -> Tokenizer {
     Tokenizer {
         pieces,
         skip: None,
+        joins_lines: false,
         rules: None,
         unit: Unit::Word,
         level,

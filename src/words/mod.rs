@@ -6,6 +6,7 @@ mod characters;
 mod chinese;
 mod damaged;
 mod edges;
+mod join;
 #[cfg(feature = "regex")]
 mod lookahead;
 mod memo;
@@ -44,7 +45,7 @@ pub use undecoded::note_undecoded;
 
 use crate::MAX_WORD;
 use crate::batch::Batch;
-use crate::input::Cut;
+use crate::input::{Cut, Ends};
 
 /// The two ways in which the Java programs cut a line.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -68,6 +69,7 @@ impl Pieces {
 pub struct Tokenizer {
     pub pieces: Pieces,
     pub skip: Option<Skip>,
+    pub joins_lines: bool,
     /// `None` when the pieces are the words.
     pub rules: Option<Rules>,
     pub unit: Unit,
@@ -102,24 +104,42 @@ impl Unit {
 }
 
 impl Tokenizer {
+    /// Where a block of plain text may end without changing what is counted.
     pub fn cut(&self) -> Cut<'_> {
-        if self.skip.is_some() {
-            return Cut::LINES;
+        let cut = if self.skip.is_some() {
+            Cut::LINES
+        } else {
+            self.cut_between_words()
+        };
+        if self.joins_lines {
+            Cut {
+                ends: Ends::AfterBlankLine,
+                ..cut
+            }
+        } else if self.pieces == Pieces::Space || self.unit.most_words() > 1 {
+            // An empty word or an n-gram depends on the rest of its line.
+            Cut {
+                ends: Cut::LINES.ends,
+                ..cut
+            }
+        } else {
+            cut
         }
-        let segmenter = self.rules.as_ref().and_then(Rules::segmenter);
+    }
+
+    fn cut_between_words(&self) -> Cut<'_> {
         let separators = self.pieces.separators();
         Cut {
-            // An empty word or an n-gram depends on the rest of its line.
-            ends: if self.pieces == Pieces::Space || self.unit.most_words() > 1 {
-                Cut::LINES.ends
-            } else {
-                separators
-            },
+            ends: Ends::AfterAnyOf(separators),
             pauses: separators,
+            inside: self.segmenter().map(|segmenter| segmenter as _),
             unit: "word",
             longest: MAX_WORD,
-            inside: segmenter.map(|segmenter| segmenter as _),
         }
+    }
+
+    fn segmenter(&self) -> Option<&Segmenter> {
+        self.rules.as_ref()?.segmenter()
     }
 
     /// Visits the units that end in the new part of a chunk of a sequence.

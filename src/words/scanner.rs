@@ -2,6 +2,7 @@
 
 use anyhow::Result;
 
+use super::join::Joiner;
 use super::sequence::{Chunk, Sequence};
 use super::{Pieces, Tokenizer, Unit, space};
 use crate::batch::{Batch, BatchBuilder, PADDING};
@@ -10,8 +11,7 @@ use crate::input::Passage;
 /// Holds what a thread keeps from one passage to the next.
 pub struct Scanner<'a> {
     tokenizer: &'a Tokenizer,
-    /// The text after `--skip`.
-    kept: Vec<u8>,
+    prepared: Prepared,
     line: space::Line,
     sequence: Sequence,
     words: BatchBuilder,
@@ -21,7 +21,7 @@ impl<'a> Scanner<'a> {
     pub fn new(tokenizer: &'a Tokenizer) -> Self {
         Self {
             tokenizer,
-            kept: Vec::new(),
+            prepared: Prepared::default(),
             line: space::Line::default(),
             sequence: Sequence::default(),
             words: BatchBuilder::default(),
@@ -35,7 +35,7 @@ impl<'a> Scanner<'a> {
         visit: &mut dyn FnMut(Batch) -> Result<()>,
     ) -> Result<()> {
         let tokenizer = self.tokenizer;
-        let padded = prepare(tokenizer, passage, &mut self.kept)?;
+        let padded = self.prepared.text_of(passage, tokenizer)?;
         if tokenizer.pieces == Pieces::Whitespace {
             return tokenizer.for_each_nonempty_piece(padded, visit);
         }
@@ -81,7 +81,7 @@ impl<'a> Scanner<'a> {
         visit: &mut dyn FnMut(Chunk) -> Result<()>,
     ) -> Result<()> {
         let (tokenizer, sequence) = (self.tokenizer, &mut self.sequence);
-        let padded = prepare(tokenizer, passage, &mut self.kept)?;
+        let padded = self.prepared.text_of(passage, tokenizer)?;
         let overlap = tokenizer.unit.most_words() - 1;
         tokenizer.for_each_nonempty_piece(padded, |pieces| {
             sequence.add(pieces, tokenizer.rules.as_ref())?;
@@ -96,17 +96,35 @@ impl<'a> Scanner<'a> {
     }
 }
 
-/// Returns the padded text in which the pieces are looked for.
-fn prepare<'a>(
-    tokenizer: &Tokenizer,
-    passage: Passage<'a>,
-    kept: &'a mut Vec<u8>,
-) -> Result<&'a [u8]> {
-    let Some(skip) = &tokenizer.skip else {
-        return Ok(passage.padded());
-    };
-    kept.clear();
-    skip.apply(passage, tokenizer.pieces, kept)?;
-    kept.extend([0; PADDING]);
-    Ok(kept)
+/// The buffers of the stages that rewrite the text before its pieces are looked for.
+#[derive(Default)]
+struct Prepared {
+    after_skip: Vec<u8>,
+    joiner: Joiner,
+}
+
+impl Prepared {
+    /// Returns the rewritten text and its padding.
+    fn text_of<'a>(&'a mut self, passage: Passage<'a>, tokenizer: &Tokenizer) -> Result<&'a [u8]> {
+        let mut padded = passage.padded();
+        if let Some(skip) = &tokenizer.skip {
+            self.after_skip.clear();
+            skip.apply(passage, tokenizer.pieces, &mut self.after_skip)?;
+            self.after_skip.extend([0; PADDING]);
+            padded = &self.after_skip;
+        }
+        if !tokenizer.joins_lines {
+            return Ok(padded);
+        }
+        let (text, segments) = (
+            &padded[..padded.len() - PADDING],
+            tokenizer.segmenter().is_some(),
+        );
+        self.joiner.join(
+            text,
+            passage.is_unfinished,
+            tokenizer.cut_between_words(),
+            segments,
+        )
+    }
 }

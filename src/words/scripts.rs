@@ -22,6 +22,11 @@ pub fn needs_dictionary(c: char) -> bool {
     }
 }
 
+pub fn is_written_without_spaces(c: char) -> bool {
+    let is_katakana = matches!(c, 'ァ'..='ヺ' | 'ー'..='ヿ' | 'ㇰ'..='ㇿ' | 'ｦ'..='ﾟ');
+    is_katakana || needs_dictionary(c)
+}
+
 /// A letter or digit of a script that marks the ends of its words.
 pub fn is_spaced_letter(c: char) -> bool {
     !needs_dictionary(c) && c.is_alphanumeric()

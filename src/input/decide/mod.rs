@@ -200,7 +200,8 @@ fn read_as_text(file: &Candidate, options: &Options) -> Result<Decision, Refusal
     };
     // Only a reader that starts at the top of a table knows which line ends lie within quotes. In
     // an encoding that is compatible with ASCII, the byte of LF is never part of another character.
-    let is_splittable = matches!(layout, Layout::Text | Layout::JsonLines)
+    let is_splittable = (layout == Layout::JsonLines
+        || (layout == Layout::Text && !options.needs_whole_text()))
         && text
             .encoding
             .is_none_or(|encoding| encoding.is_ascii_compatible());
@@ -261,6 +262,9 @@ fn fit_to_lines(decision: Decision, file: &Candidate, options: &Options) -> Deci
         Decision::Read(reading, doubt) => match reading.layout {
             Layout::Table { .. } => "a table",
             Layout::Parquet => "Parquet",
+            Layout::Text if options.needs_whole_text() => {
+                "plain text that is needed whole, by --documents or --join-lines"
+            }
             Layout::Wet => "a WET file",
             Layout::JsonStream => "JSON that is not an object a line",
             Layout::JsonLines

@@ -42,7 +42,7 @@ pub struct Checkpoint {
 pub struct Builder<'a> {
     block: &'a mut Block,
     pub fields: &'a Fields,
-    skips_bad_records: bool,
+    options: &'a Options,
     pub tally: &'a mut Tally,
     outcome: Outcome,
 }
@@ -61,7 +61,7 @@ impl<'a> Builder<'a> {
         Self {
             block,
             fields: &options.fields,
-            skips_bad_records: options.skips_bad_records,
+            options,
             tally,
             outcome: Outcome::default(),
         }
@@ -108,7 +108,7 @@ impl<'a> Builder<'a> {
     /// Fails for a bad record, or passes over it if the user has asked for that.
     pub fn reject(&mut self, location: Location, problem: String) -> Result<()> {
         ensure!(
-            self.skips_bad_records,
+            self.options.skips_bad_records,
             "{location}: {problem}; or pass over such records with --skip-bad-records"
         );
         self.outcome.bad += 1;
@@ -128,6 +128,9 @@ impl<'a> Builder<'a> {
         let buffer = &mut self.block.buffer;
         append(buffer);
         if buffer.last().is_some_and(|&last| last != b'\n') {
+            buffer.push(b'\n');
+        }
+        if self.options.joins_lines {
             buffer.push(b'\n');
         }
     }

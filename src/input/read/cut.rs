@@ -36,11 +36,19 @@ pub trait Breaker: Sync {
     fn last_break(&self, stretch: &[u8]) -> Option<usize>;
 }
 
+/// The places after which the text does not depend on what came before.
+#[derive(Clone, Copy)]
+pub enum Ends {
+    AfterAnyOf(&'static [u8]),
+    AfterBlankLine,
+    /// Only the end of the file is such a place.
+    Nowhere,
+}
+
 /// The framing of plain text.
 #[derive(Clone, Copy)]
 pub struct Cut<'a> {
-    /// What follows one of these bytes does not depend on what came before.
-    pub ends: &'static [u8],
+    pub ends: Ends,
     /// Where there is no such end, a block stops after one of these, and is unfinished.
     pub pauses: &'static [u8],
     /// Where there is no pause either, this may still find a place.
@@ -52,15 +60,22 @@ pub struct Cut<'a> {
 
 impl Cut<'_> {
     pub const LINES: Self = Self {
-        ends: b"\n\r",
-        pauses: b"",
+        ends: Ends::AfterAnyOf(b"\n\r"),
+        pauses: b"\n\r",
         inside: None,
         unit: "line",
         longest: MAX_WORD,
     };
 
     pub fn find(&self, text: &[u8]) -> Option<End> {
-        if let Some(at) = text.rfind_byteset(self.ends) {
+        let is_blank_line =
+            |&at: &usize| text[..at].ends_with(b"\n") || text[..at].ends_with(b"\n\r");
+        let last_byte = match self.ends {
+            Ends::AfterAnyOf(bytes) => text.rfind_byteset(bytes),
+            Ends::AfterBlankLine => memchr::memrchr_iter(b'\n', text).find(is_blank_line),
+            Ends::Nowhere => None,
+        };
+        if let Some(at) = last_byte {
             return Some(End {
                 len: at + 1,
                 is_unfinished: false,

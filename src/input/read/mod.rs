@@ -26,7 +26,7 @@ use super::peek::Peek;
 use super::seekable::{Seekable, WHOLE};
 use super::source::Reader;
 use super::tally::Tally;
-pub use cut::{Breaker, Cut};
+pub use cut::{Breaker, Cut, Ends};
 use cutter::Cutter;
 pub use json::{is_json_stream, starts_like_json};
 use line_range::LineRange;

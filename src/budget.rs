@@ -45,6 +45,12 @@ impl Budget {
         (self.threads.saturating_mul(self.per_thread) / 2).max(FOR_ANY_MERGE)
     }
 
+    /// Returns each thread's bytes for the keys of one document, and the budget that is left.
+    pub fn beside_document(self) -> (usize, Self) {
+        let (for_document, per_thread) = self.with_rest(self.per_thread / 4);
+        (for_document, Self { per_thread, ..self })
+    }
+
     /// Divides the memory of a thread that counts in two tables.
     pub fn for_two_tables(self) -> (usize, usize) {
         self.with_rest((self.per_thread / 2).min(MOST_FOR_PIECES))

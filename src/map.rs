@@ -1,4 +1,4 @@
-//! Connects the stages from text to words.
+//! Connects the stages from text to keys: words, n-grams or phrases, perhaps with their group.
 
 use std::sync::Mutex;
 
@@ -6,19 +6,13 @@ use anyhow::Result;
 
 use crate::batch::Batch;
 use crate::budget::Budget;
-use crate::count::{Counter, Deferred};
-use crate::input::{Feed, Input, Item, Passage, Tally};
+use crate::count::{Counter, Deferred, Distinct, Lister, Target};
+use crate::input::{Cut, Ends, Feed, Input, Item, Tally};
 use crate::record::Sink;
 use crate::sum::Runs;
 use crate::table::Table;
 use crate::threads::lock;
 use crate::words::{Scanner, Tokenizer, Unit, note_undecoded};
-
-/// Adds the number of words that each thread has counted to the tally.
-fn with_words((words, mut tally): (Vec<u64>, Tally)) -> Tally {
-    tally.count(Item::Words, words.iter().sum());
-    tally
-}
 
 pub struct Mapper<'a> {
     pub input: &'a Input,
@@ -26,33 +20,15 @@ pub struct Mapper<'a> {
 }
 
 impl Mapper<'_> {
-    /// Adds a 1 for each word, in the order of the text.
-    pub fn list(&self, sink: &mut dyn Sink) -> Result<Tally> {
+    /// Adds a 1 for each key, in the order of the text. Only a document's keys take any `memory`.
+    pub fn list(&self, memory: usize, sink: &mut dyn Sink) -> Result<Tally> {
         let sink = Mutex::new(sink);
-        let work = |feed: &Feed| {
-            let (mut sink, mut words, mut listed) = (lock(&sink), 0, Vec::new());
-            self.for_each_passage(feed, |scanner, passage| {
-                scanner.for_each_unit(passage, &mut |batch| {
-                    let mut spans = batch.spans;
-                    if let Some(phrases) = self.tokenizer.unit.phrases() {
-                        listed.clear();
-                        listed.extend(
-                            batch
-                                .spans
-                                .iter()
-                                .filter(|&&span| phrases.contains(batch.piece(span))),
-                        );
-                        spans = &listed;
-                    }
-                    words += spans.len() as u64;
-                    sink.add_ones(Batch { spans, ..batch })
-                })
-            })?;
-            Ok(words)
-        };
-        self.input
-            .read(self.tokenizer.cut(), 1, work)
-            .map(with_words)
+        self.read(1, |feed| {
+            let mut sink = lock(&sink);
+            let mut lister = Lister::new(*sink, self.tokenizer.unit.phrases());
+            self.scan(feed, false, memory, &mut lister)?;
+            Ok(lister.total)
+        })
     }
 
     /// Adds sums to `sink` whenever a table is full, in byte order if that `sorts_each`, and the
@@ -66,7 +42,7 @@ impl Mapper<'_> {
     ) -> Result<Tally> {
         let (runs, shared) = (Runs::default(), Mutex::new(sink));
         let tally = self.count(budget, &runs, |full| {
-            // Taken only once the table has been sorted.
+            // The lock is taken only once the table has been sorted.
             let mut sink = None;
             let add =
                 |word: &[u8], count| sink.get_or_insert_with(|| lock(&shared)).add(word, count);
@@ -81,49 +57,82 @@ impl Mapper<'_> {
         Ok(tally)
     }
 
-    /// Gives each thread a table. `spill` drains one that is full; the last go to `runs`.
+    /// Gives each thread a table. `spill` drains one that is full, and the last ones go to `runs`.
     pub fn count(
         &self,
         budget: Budget,
         runs: &Runs,
         spill: impl Fn(&mut Table) -> Result<()> + Sync,
     ) -> Result<Tally> {
-        let work = |feed: &Feed| {
-            let mut spill = &spill;
-            // Single words need no rule before they are counted.
-            let counts_pieces = matches!(self.tokenizer.unit, Unit::Word);
-            let rules = self.tokenizer.rules.as_ref().filter(|_| counts_pieces);
-            let deferred = Deferred {
-                rules,
-                phrases: self.tokenizer.unit.phrases(),
-            };
-            let mut counter = Counter::new(deferred, budget, &mut spill)?;
-            self.for_each_passage(feed, |scanner, passage| {
-                let add = &mut |batch: Batch| counter.add(batch);
-                if counts_pieces {
-                    scanner.for_each_piece(passage, add)
-                } else {
-                    scanner.for_each_unit(passage, add)
-                }
-            })?;
-            let (rest, words) = counter.finish()?;
-            runs.keep(rest, Vec::new());
-            Ok(words)
+        let once_per_document = self.input.options.once_per_document;
+        let (for_document, budget) = if once_per_document {
+            budget.beside_document()
+        } else {
+            (0, budget)
         };
-        self.input
-            .read(self.tokenizer.cut(), budget.threads, work)
-            .map(with_words)
+        // Where each occurrence of a single word counts, the rules can wait until the pieces are summed.
+        let defers_rules = matches!(self.tokenizer.unit, Unit::Word) && !once_per_document;
+        let deferred = Deferred {
+            rules: self.tokenizer.rules.as_ref().filter(|_| defers_rules),
+            phrases: self.tokenizer.unit.phrases(),
+        };
+        self.read(budget.threads, |feed| {
+            let mut spill = &spill;
+            let mut counter = Counter::new(deferred, budget, &mut spill)?;
+            self.scan(feed, defers_rules, for_document, &mut counter)?;
+            let (rest, total) = counter.finish()?;
+            runs.keep(rest, Vec::new());
+            Ok(total)
+        })
     }
 
-    fn for_each_passage(
+    /// Runs `work` on each thread. It returns the sum of that thread's counts.
+    fn read(&self, threads: usize, work: impl Fn(&Feed) -> Result<u64> + Sync) -> Result<Tally> {
+        let (options, cut) = (&self.input.options, self.tokenizer.cut());
+        let ends = match options.once_per_document {
+            true if options.lines_are_documents() => Cut::LINES.ends,
+            true => Ends::Nowhere,
+            false => cut.ends,
+        };
+        let (totals, mut tally) = self.input.read(Cut { ends, ..cut }, threads, work)?;
+        tally.count(Item::Words, totals.iter().sum());
+        Ok(tally)
+    }
+
+    /// Passes the thread's share of the text to `target`, as pieces if it `defers_rules`.
+    fn scan(
         &self,
         feed: &Feed,
-        mut visit: impl FnMut(&mut Scanner, Passage) -> Result<()>,
+        defers_rules: bool,
+        for_document: usize,
+        target: &mut dyn Target,
     ) -> Result<()> {
         let mut scanner = Scanner::new(self.tokenizer);
+        let mut distinct = self
+            .input
+            .options
+            .once_per_document
+            .then(|| Distinct::new(for_document));
         feed.for_each_block(|block, tally| {
             note_undecoded(self.tokenizer, block, tally)?;
-            visit(&mut scanner, block.whole())
+            block
+                .passages(distinct.is_some())
+                .try_for_each(|passage| match &mut distinct {
+                    None if defers_rules => {
+                        scanner.for_each_piece(passage, &mut |batch| target.add(batch))
+                    }
+                    None => scanner.for_each_unit(passage, &mut |batch| target.add(batch)),
+                    Some(distinct) => {
+                        let add = &mut |batch: Batch| target.add(batch);
+                        distinct.open((!passage.is_unfinished).then_some(passage.text().len()));
+                        scanner.for_each_unit(passage, &mut |batch| distinct.add(batch, add))?;
+                        if passage.is_unfinished {
+                            Ok(())
+                        } else {
+                            distinct.close(add)
+                        }
+                    }
+                })
         })
     }
 }

@@ -79,7 +79,7 @@ macro_rules! transcripts {
 }
 
 transcripts!(
-    errors, files, archives, json, tables, parquet, words, reports, tasks, scripts
+    errors, files, documents, archives, json, tables, parquet, words, reports, tasks, scripts
 );
 
 /// Blocks marked `console` are transcripts; those marked `sh` need Hadoop or change the machine.

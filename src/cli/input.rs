@@ -49,6 +49,8 @@ pub struct InputArgs {
 enum From {
     /// Plain text, whatever it looks like
     Text,
+    /// Plain text, of which each line is a document
+    Lines,
     /// JSON: an object a line, objects over several lines, or an array of objects
     #[value(alias = "json")]
     Jsonl,
@@ -92,9 +94,9 @@ fn parse_encoding(label: &str) -> Result<&'static Encoding, &'static str> {
 
 impl InputArgs {
     pub fn options(&self) -> Result<Options> {
-        if self.from == Some(From::Text) && !self.field.is_empty() {
+        if matches!(self.from, Some(From::Text | From::Lines)) && !self.field.is_empty() {
             return Err(usage_error(
-                "plain text has no fields: leave out --field or --from text",
+                "plain text has no fields: leave out --field or --from",
             ));
         }
         if self.field.len() > MOST_FIELDS {
@@ -126,6 +128,7 @@ impl InputArgs {
         }
         let format = self.from.map(|from| match from {
             From::Text => Format::Text,
+            From::Lines => Format::Lines,
             From::Jsonl => Format::Json,
             From::Csv => Format::Csv,
             From::Tsv => Format::Tsv,

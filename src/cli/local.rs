@@ -111,7 +111,7 @@ fn run(args: Args) -> Result<()> {
 fn count_in_stages(mapper: &Mapper, folder: &Path, budget: Budget) -> Result<(Tally, Runs)> {
     fs::create_dir_all(folder).with_context(|| folder.display().to_string())?;
     let [map, later @ ..] = STAGES.map(|name| folder.join(name));
-    let tally = write_stage(&map, |writer| mapper.list(writer))?;
+    let tally = write_stage(&map, |writer| mapper.list(budget.per_thread, writer))?;
     let sum = |stage: &PathBuf| {
         let options = reduce::options();
         let (sources, _) = Search::new(&options).sources(std::slice::from_ref(stage))?;

@@ -127,7 +127,7 @@ fn run(Args { paths, text }: Args) -> Result<()> {
         tokenizer: &tokenizer,
     };
     let read = match budget {
-        None => mapper.list(&mut *sink),
+        None => mapper.list(memory, &mut *sink),
         // Several sorted runs are the worst case of Hadoop's quicksort, but the best of our reducer.
         Some(budget) => mapper.combine(budget, adaptor.is_some(), &mut *sink, || progress.clear()),
     };

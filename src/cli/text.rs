@@ -5,6 +5,7 @@ use clap::Args;
 
 use super::input::InputArgs;
 use super::summing::{CombineArgs, MemoryArgs};
+use super::usage_error;
 use super::words::{Split, WordArgs};
 use crate::input::Options;
 
@@ -17,20 +18,38 @@ pub struct TextArgs {
     pub words: WordArgs,
 
     #[command(flatten)]
+    pub documents: DocumentArgs,
+
+    #[command(flatten)]
     pub combine: CombineArgs,
 
     #[command(flatten)]
     pub memory: MemoryArgs,
 }
 
+#[derive(Args)]
+#[command(next_help_heading = "Documents")]
+pub struct DocumentArgs {
+    /// Count a word once in each document that has it: a record, or else a file
+    #[arg(long)]
+    documents: bool,
+}
+
 impl TextArgs {
-    /// How to read the input, which also depends on what the words need.
+    /// How to read the input, which also depends on what is counted in it.
     pub fn input_options(&self) -> Result<Options> {
-        Ok(Options {
+        let options = Options {
             needs_characters: !matches!(self.words.split, Split::Whitespace | Split::Space),
             joins_lines: self.words.join_lines,
+            once_per_document: self.documents.documents,
             deletes_patterns: !self.words.skip.is_empty(),
             ..self.input.options()?
-        })
+        };
+        if options.joins_lines && options.lines_are_documents() {
+            return Err(usage_error(
+                "--join-lines cannot be used with --from lines, where a line end also ends a document",
+            ));
+        }
+        Ok(options)
     }
 }

@@ -4,6 +4,8 @@
 //! the word rules, is then done once for each distinct entry, and not for each occurrence. Its
 //! results are summed in a second table.
 
+mod distinct;
+mod lister;
 mod pending;
 
 use anyhow::Result;
@@ -12,7 +14,14 @@ use crate::batch::Batch;
 use crate::budget::Budget;
 use crate::table::{Spill, Table};
 use crate::words::{Phrases, Rules};
+pub use distinct::Distinct;
+pub use lister::Lister;
 use pending::Pending;
+
+/// Takes the keys that one thread finds in the text.
+pub trait Target: Send {
+    fn add(&mut self, batch: Batch) -> Result<()>;
+}
 
 /// The work that is left after the first table.
 #[derive(Clone, Copy, Default)]
@@ -57,15 +66,6 @@ impl<'a> Counter<'a> {
         })
     }
 
-    pub fn add(&mut self, batch: Batch) -> Result<()> {
-        self.total += batch.spans.len() as u64;
-        self.first
-            .add_batch(batch, &mut |full| match &mut self.second {
-                Some(second) => second.take(full, self.spill),
-                None => (self.spill)(full),
-            })
-    }
-
     /// Returns the keys that have not been spilled, and the sum of all counts.
     pub fn finish(mut self) -> Result<(Table, u64)> {
         let Some(mut second) = self.second else {
@@ -73,6 +73,17 @@ impl<'a> Counter<'a> {
         };
         second.take(&mut self.first, self.spill)?;
         Ok((second.table, second.total))
+    }
+}
+
+impl Target for Counter<'_> {
+    fn add(&mut self, batch: Batch) -> Result<()> {
+        self.total += batch.spans.len() as u64;
+        self.first
+            .add_batch(batch, &mut |full| match &mut self.second {
+                Some(second) => second.take(full, self.spill),
+                None => (self.spill)(full),
+            })
     }
 }
 

@@ -75,14 +75,26 @@ impl Block {
         Location::of_line(&self.origin, line)
     }
 
-    /// All of the text, whatever documents it holds.
-    pub fn whole(&self) -> Passage<'_> {
-        Passage {
-            block: self,
-            start: 0,
-            end: self.len,
-            is_unfinished: self.is_unfinished,
-        }
+    /// Yields all of the text at once, or `by_document` each document's part of it.
+    pub fn passages(&self, by_document: bool) -> impl Iterator<Item = Passage<'_>> {
+        let (mut next, mut records) = (Some(0), self.records.iter().skip(1));
+        std::iter::from_fn(move || {
+            let start = next?;
+            next = if !by_document {
+                None
+            } else if self.origin.lines_are_documents {
+                next_line(self.text(), start).filter(|&next| next < self.len)
+            } else {
+                records.next().map(|record| record.start)
+            };
+            let is_unfinished = self.is_unfinished && next.is_none();
+            Some(Passage {
+                block: self,
+                start,
+                end: next.unwrap_or(self.len),
+                is_unfinished,
+            })
+        })
     }
 
     /// Shortens the text of each record in place. `shorten` returns the new length.
@@ -113,4 +125,11 @@ impl Block {
         }
         Ok(&mut self.buffer[self.start..][..len])
     }
+}
+
+/// Where the line after the one at `offset` starts. Lines end as they do for Hadoop: at LF, CRLF or
+/// a lone CR.
+pub fn next_line(text: &[u8], offset: usize) -> Option<usize> {
+    let end = offset + memchr::memchr2(b'\n', b'\r', &text[offset..])?;
+    Some(end + 1 + usize::from(text[end..].starts_with(b"\r\n")))
 }

@@ -9,6 +9,8 @@ use super::names::Include;
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Format {
     Text,
+    /// Plain text, of which each line is a document.
+    Lines,
     Json,
     Csv,
     Tsv,
@@ -32,6 +34,8 @@ pub struct Options {
     pub needs_characters: bool,
     /// Whether a single line end does not end a stretch of text. A blank line then ends each field.
     pub joins_lines: bool,
+    /// Whether a key counts only once in each document, which one thread must then see all of.
+    pub once_per_document: bool,
     /// Whether patterns are deleted from the text, which is the cure for markup.
     pub deletes_patterns: bool,
 }
@@ -39,7 +43,16 @@ pub struct Options {
 impl Options {
     /// Whether a file of plain text has to be read by one thread, from its start.
     pub fn needs_whole_text(&self) -> bool {
-        self.joins_lines
+        self.joins_lines || (self.once_per_document && !self.lines_are_documents())
+    }
+
+    pub fn lines_are_documents(&self) -> bool {
+        self.format == Some(Format::Lines)
+    }
+
+    /// Whether the user has said that every file is plain text, whatever it looks like.
+    pub fn is_all_text(&self) -> bool {
+        matches!(self.format, Some(Format::Text | Format::Lines))
     }
 }
 

@@ -25,6 +25,7 @@ pub struct Origin {
     pub(super) skipped: Option<(Arc<dyn Seekable>, u64)>,
     /// The encoding that the text was decoded from.
     pub encoding: Option<&'static Encoding>,
+    pub(super) lines_are_documents: bool,
 }
 
 impl fmt::Display for Origin {

@@ -243,6 +243,7 @@ impl Walk<'_> {
 
     fn read(&mut self, mut layer: Layer, reading: Reading, doubt: Option<Doubt>) -> Result<()> {
         layer.origin.encoding = reading.encoding;
+        layer.origin.lines_are_documents = self.input.options.lines_are_documents();
         if layer.range.start == 0 {
             let is_empty = layer.has_head && layer.bytes.head(1)?.is_empty();
             self.tally.count(Item::Files, 1);
@@ -308,7 +309,7 @@ impl Walk<'_> {
             Err(error) => return self.cannot_look(layer.origin, pick, &layer.range, error.into()),
         };
         let options = &self.input.options;
-        if zip.is_document() && options.format != Some(Format::Text) {
+        if zip.is_document() && !options.is_all_text() {
             let refusal = Refusal::Unreadable(Kind::Other("an office document or e-book"));
             return if pick == Pick::Unmatched {
                 Ok(())

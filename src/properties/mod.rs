@@ -134,7 +134,7 @@ fn try_map(input: &Input, tokenizer: Tokenizer, budget: Option<Budget>) -> anyho
     );
     let mut writer = Writer::new(&mut out, b'\t');
     match budget {
-        None => drop(mapper.list(&mut writer)?),
+        None => drop(mapper.list(1, &mut writer)?),
         Some(budget) => {
             mapper.count(budget, &runs, |full| runs.spill(full))?;
             runs.merge_into(budget, &mut writer)?;

@@ -38,7 +38,7 @@ pub fn add_counts(word: &[u8], total: u64, count: u64) -> Result<u64> {
 }
 
 /// Must drain the table that it is given.
-pub type Spill<'a> = &'a mut dyn FnMut(&mut Table) -> Result<()>;
+pub type Spill<'a> = &'a mut (dyn FnMut(&mut Table) -> Result<()> + Send);
 
 pub struct Table {
     slots: MmapMut,

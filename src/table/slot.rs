@@ -69,12 +69,11 @@ impl Key {
         Self([hash, (u64::from(HASH_TAG) << 56).to_le()])
     }
 
-    /// A hash for caches and filters, in which a collision costs no more than a miss.
     #[inline(always)]
-    pub fn fixed_hash(self) -> u32 {
-        const SEEDS: [u64; 2] = [0x243f_6a88_85a3_08d3, 0x9e37_79b9_7f4a_7c15];
-        let product = u128::from(self.0[0] ^ SEEDS[0]) * u128::from(self.0[1] ^ SEEDS[1]);
-        ((product as u64 ^ (product >> 64) as u64).wrapping_mul(SEEDS[1]) >> 32) as u32
+    pub fn hash(self, seed: u64) -> u32 {
+        const ODD: u64 = 0x9e37_79b9_7f4a_7c15;
+        let product = u128::from(self.0[0] ^ seed) * u128::from(self.0[1] ^ seed.wrapping_mul(ODD));
+        ((product as u64 ^ (product >> 64) as u64).wrapping_mul(ODD) >> 32) as u32
     }
 
     #[inline(always)]

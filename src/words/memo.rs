@@ -13,6 +13,9 @@ use crate::table::{Key, SHORT};
 
 const SLOTS: usize = 1 << 16;
 
+/// The seed need not be secret, since a collision costs no more than a miss.
+const SEED: u64 = 0x243f_6a88_85a3_08d3;
+
 /// The most bytes of a sequence that a slot holds.
 const WORDS: usize = 15;
 
@@ -42,7 +45,7 @@ impl Memo {
         self.batch.clear();
         self.batch.extend(pieces.spans.iter().map(|&[start, end]| {
             let key = Key::load(&pieces.padded[start as usize..], (end - start) as usize);
-            let slot = key.fixed_hash() as usize % SLOTS;
+            let slot = key.hash(SEED) as usize % SLOTS;
             prefetch_index(&self.slots, slot);
             (key, slot)
         }));

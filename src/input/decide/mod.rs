@@ -145,7 +145,6 @@ fn needs_foreign_codec(file: &Candidate, options: &Options) -> bool {
 
 /// Decides for a file that is neither decompressed nor entered.
 fn read_as(kind: Option<Kind>, file: &Candidate, options: &Options) -> Result<Decision, Refusal> {
-    let takes_any_bytes = options.format == Some(Format::Text);
     match (kind, options.format) {
         (Some(kind @ (Kind::OtherCodec(_) | Kind::OtherArchive(_))), _) => {
             Err(Refusal::Unreadable(kind))
@@ -167,7 +166,7 @@ fn read_as(kind: Option<Kind>, file: &Candidate, options: &Options) -> Result<De
             };
             Ok(Decision::Read(reading, None))
         }
-        (Some(kind), _) if !takes_any_bytes => Err(Refusal::Unreadable(kind)),
+        (Some(kind), _) if !options.is_all_text() => Err(Refusal::Unreadable(kind)),
         _ => read_as_text(file, options),
     }
 }
@@ -182,7 +181,7 @@ fn read_as_text(file: &Candidate, options: &Options) -> Result<Decision, Refusal
         file.head
     };
     let text = Text::decode(head, options.encoding)?;
-    if !is_counts && options.format != Some(Format::Text) && text.is_binary() {
+    if !is_counts && !options.is_all_text() && text.is_binary() {
         return Err(Refusal::Binary);
     }
     if options.needs_characters && text.is_in_unknown_encoding() {
@@ -196,7 +195,9 @@ fn read_as_text(file: &Candidate, options: &Options) -> Result<Decision, Refusal
         Format::Json => Layout::JsonLines,
         Format::Csv => Layout::Table { has_quotes: true },
         Format::Tsv => Layout::Table { has_quotes: false },
-        Format::Text | Format::Counts | Format::Parquet | Format::Wet => Layout::Text,
+        Format::Text | Format::Lines | Format::Counts | Format::Parquet | Format::Wet => {
+            Layout::Text
+        }
     };
     // Only a reader that starts at the top of a table knows which line ends lie within quotes. In
     // an encoding that is compatible with ASCII, the byte of LF is never part of another character.

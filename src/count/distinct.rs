@@ -1,0 +1,168 @@
+//! `--documents`: lets each key through only once in a document.
+//!
+//! The keys of the current document are kept in a small hash set that never has to be cleared,
+//! because each slot is stamped with its document's number. A key that is new passes at once. When
+//! a large document has filled the set, its further keys are gathered as any count's are, on disk if
+//! need be, and pass when the document ends.
+
+use std::hash::{BuildHasher, Hasher};
+
+use anyhow::Result;
+use bytemuck::{Pod, Zeroable};
+use foldhash::quality::RandomState;
+
+use crate::batch::{BATCH, Batch, BatchBuilder, Span};
+use crate::budget::Budget;
+use crate::record::Sink;
+use crate::sum::Runs;
+use crate::table::{Key, SHORT, Table};
+
+/// A short document uses only the first slots, which stay in the L1 cache.
+const FEWEST_SLOTS: usize = 4 * BATCH;
+const MOST_SLOTS: usize = 1 << 15;
+
+/// The set is also full once its long keys take this many bytes.
+const MOST_LONG_BYTES: usize = 256 << 10;
+
+type Visit<'a> = &'a mut (dyn FnMut(Batch) -> Result<()> + Send);
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct Slot {
+    key: Key,
+    document: u64,
+    /// Where a long key lies in `long_keys`.
+    long: Span,
+}
+
+pub struct Distinct {
+    slots: Vec<Slot>,
+    /// How many of the slots the current document uses, which is a power of two. It is 0 between documents.
+    in_use: usize,
+    len: usize,
+    document: u64,
+    long_keys: Vec<u8>,
+    hasher: RandomState,
+    /// The keys that came after the set was full, and that it does not hold.
+    overflow: Option<(Table, Runs)>,
+    memory: usize,
+}
+
+impl Distinct {
+    pub fn new(memory: usize) -> Self {
+        Self {
+            slots: bytemuck::zeroed_vec(MOST_SLOTS),
+            in_use: 0,
+            len: 0,
+            document: 0,
+            long_keys: Vec::new(),
+            hasher: RandomState::default(),
+            overflow: None,
+            memory,
+        }
+    }
+
+    /// Starts a document, unless one is open. Its `len` in bytes is not known if it is unfinished.
+    pub fn open(&mut self, len: Option<usize>) {
+        if self.in_use == 0 {
+            self.in_use = len.map_or(MOST_SLOTS, |len| {
+                (len / 2)
+                    .next_power_of_two()
+                    .clamp(FEWEST_SLOTS, MOST_SLOTS)
+            });
+            (self.len, self.document) = (0, self.document + 1);
+            self.long_keys.clear();
+        }
+    }
+
+    /// Visits those of the keys that are new to the document and can pass at once.
+    pub fn add(&mut self, batch: Batch, visit: &mut dyn FnMut(Batch) -> Result<()>) -> Result<()> {
+        let is_full = self.len + BATCH > self.in_use / 2 || self.long_keys.len() > MOST_LONG_BYTES;
+        let mut new = [[0; 2]; BATCH];
+        let count = self.find_new(batch, !is_full, &mut new);
+        let new = Batch {
+            spans: &new[..count],
+            ..batch
+        };
+        if !is_full {
+            self.len += count;
+            return visit(new);
+        }
+        let (table, runs) = match &mut self.overflow {
+            Some(overflow) => overflow,
+            none => none.insert((Table::new(self.memory)?, Runs::default())),
+        };
+        table.add_batch(new, &mut |full| runs.spill(full))
+    }
+
+    /// Lists the keys that the set does not hold, and adds them if it `has_room`.
+    #[inline(never)]
+    fn find_new(&mut self, batch: Batch, has_room: bool, new: &mut [Span; BATCH]) -> usize {
+        let (slots, mut count) = (&mut self.slots[..self.in_use], 0);
+        let (mask, seed) = (slots.len() - 1, self.hasher.hash_one(0));
+        let stamp = if has_room { self.document } else { 0 };
+        for &span in batch.spans {
+            let piece = batch.piece(span);
+            let is_long = piece.len() > SHORT;
+            let key = if is_long {
+                let mut hasher = self.hasher.build_hasher();
+                hasher.write(piece);
+                Key::of_hash(hasher.finish())
+            } else {
+                Key::load(&batch.padded[span[0] as usize..], piece.len())
+            };
+            let mut at = key.hash(seed) as usize;
+            let slot = loop {
+                let slot = &mut slots[at & mask];
+                // Whether the key is new is hard to predict, so one branch covers both outcomes.
+                let is_taken = slot.document == self.document;
+                if !is_taken | slot.key.is_same(key) {
+                    let stored = || &self.long_keys[slot.long[0] as usize..slot.long[1] as usize];
+                    if !is_long || !is_taken || stored() == piece {
+                        break slot;
+                    }
+                }
+                at += 1;
+            };
+            let is_new = slot.document != self.document;
+            (slot.key, slot.document) = (key, slot.document.max(stamp));
+            if is_long && is_new && has_room {
+                slot.long =
+                    [self.long_keys.len(), self.long_keys.len() + piece.len()].map(|at| at as u32);
+                self.long_keys.extend_from_slice(piece);
+            }
+            new[count % BATCH] = span;
+            count += usize::from(is_new);
+        }
+        count
+    }
+
+    /// Ends the document, and visits the keys that had to wait for that.
+    pub fn close(&mut self, visit: Visit) -> Result<()> {
+        self.in_use = 0;
+        let Some((mut table, runs)) = self.overflow.take() else {
+            return Ok(());
+        };
+        let mut keys = Keys(BatchBuilder::default(), visit);
+        if table.is_searchable() && !runs.is_on_disk() {
+            table.drain(|key, count| keys.add(key, count))?;
+        } else {
+            runs.keep(table, Vec::new());
+            runs.merge_into(Budget::new(self.memory, 1), &mut keys)?;
+        }
+        keys.finish()
+    }
+}
+
+/// Passes keys on without their counts.
+struct Keys<'a>(BatchBuilder, Visit<'a>);
+
+impl Sink for Keys<'_> {
+    fn add(&mut self, key: &[u8], _: u64) -> Result<()> {
+        self.0.push(key, b"", self.1)
+    }
+
+    fn finish(&mut self) -> Result<()> {
+        self.0.flush(self.1)
+    }
+}

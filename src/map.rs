@@ -75,6 +75,7 @@ impl Mapper<'_> {
         let deferred = Deferred {
             rules: self.tokenizer.rules.as_ref().filter(|_| defers_rules),
             phrases: self.tokenizer.unit.phrases(),
+            has_groups: self.input.options.has_groups(),
         };
         self.read(budget.threads, |feed| {
             let mut spill = &spill;
@@ -107,32 +108,34 @@ impl Mapper<'_> {
         for_document: usize,
         target: &mut dyn Target,
     ) -> Result<()> {
-        let mut scanner = Scanner::new(self.tokenizer);
-        let mut distinct = self
-            .input
-            .options
+        let (mut scanner, options) = (Scanner::new(self.tokenizer), &self.input.options);
+        let mut distinct = options
             .once_per_document
             .then(|| Distinct::new(for_document));
+        let by_document = options.once_per_document || options.fields.group.is_some();
         feed.for_each_block(|block, tally| {
             note_undecoded(self.tokenizer, block, tally)?;
-            block
-                .passages(distinct.is_some())
-                .try_for_each(|passage| match &mut distinct {
-                    None if defers_rules => {
-                        scanner.for_each_piece(passage, &mut |batch| target.add(batch))
-                    }
-                    None => scanner.for_each_unit(passage, &mut |batch| target.add(batch)),
+            if options.by_file {
+                target.enter_group(&block.origin.name)?;
+            }
+            for passage in block.passages(by_document) {
+                if options.fields.group.is_some() {
+                    target.enter_group(passage.group)?;
+                }
+                let add = &mut |batch: Batch| target.add(batch);
+                match &mut distinct {
+                    None if defers_rules => scanner.for_each_piece(passage, add)?,
+                    None => scanner.for_each_unit(passage, add)?,
                     Some(distinct) => {
-                        let add = &mut |batch: Batch| target.add(batch);
                         distinct.open((!passage.is_unfinished).then_some(passage.text().len()));
                         scanner.for_each_unit(passage, &mut |batch| distinct.add(batch, add))?;
-                        if passage.is_unfinished {
-                            Ok(())
-                        } else {
-                            distinct.close(add)
+                        if !passage.is_unfinished {
+                            distinct.close(add)?;
                         }
                     }
-                })
+                }
+            }
+            Ok(())
         })
     }
 }

@@ -93,15 +93,17 @@ fn parse_encoding(label: &str) -> Result<&'static Encoding, &'static str> {
 }
 
 impl InputArgs {
-    pub fn options(&self) -> Result<Options> {
-        if matches!(self.from, Some(From::Text | From::Lines)) && !self.field.is_empty() {
+    /// `group` is the field to group by.
+    pub fn options(&self, group: Option<&str>) -> Result<Options> {
+        let fields = || self.field.iter().map(String::as_str).chain(group);
+        if matches!(self.from, Some(From::Text | From::Lines)) && fields().count() > 0 {
             return Err(usage_error(
-                "plain text has no fields: leave out --field or --from",
+                "plain text has no fields: leave out --field and --by, or --from",
             ));
         }
-        if self.field.len() > MOST_FIELDS {
+        if fields().count() > MOST_FIELDS {
             return Err(usage_error(&format!(
-                "--field can name at most {MOST_FIELDS} fields"
+                "--field and --by can name at most {MOST_FIELDS} fields"
             )));
         }
         let table = TableDialect {
@@ -116,12 +118,7 @@ impl InputArgs {
                 "--no-header, --backslash and --delimiter are for --from csv and tsv",
             ));
         }
-        if self.no_header
-            && !self
-                .field
-                .iter()
-                .all(|field| field.parse::<NonZeroUsize>().is_ok())
-        {
+        if self.no_header && !fields().all(|field| field.parse::<NonZeroUsize>().is_ok()) {
             return Err(usage_error(
                 "with --no-header, a field is the number of its column, from 1",
             ));
@@ -137,7 +134,7 @@ impl InputArgs {
         });
         Ok(Options {
             format,
-            fields: Fields::new(&self.field),
+            fields: Fields::new(&self.field, group),
             table,
             skips_bad_records: self.skip_bad_records,
             include: Include(self.include.clone().into()),

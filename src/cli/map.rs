@@ -14,7 +14,7 @@ use super::text::TextArgs;
 use super::words::Split;
 use super::{start_progress, warnings};
 use crate::budget::Budget;
-use crate::hadoop::task::Adaptor;
+use crate::hadoop::task::{Adaptor, Keys};
 use crate::hadoop::{self, Task};
 use crate::identity::Identity;
 use crate::input::{Input, ReadError, Search, Tally};
@@ -91,7 +91,11 @@ fn run(Args { paths, text }: Args) -> Result<()> {
         (Some(adaptor), _) => Box::new(adaptor.shuffle()),
         (None, Some(task)) => Box::new(Writer::new(
             io::stdout(),
-            task.map_separator(words_hold_tabs, tokenizer.unit.most_words() > 1)?,
+            task.map_separator(Keys {
+                hold_tabs: words_hold_tabs,
+                hold_spaces: tokenizer.unit.most_words() > 1,
+                have_groups: options.has_groups(),
+            })?,
         )),
         (None, None) => Box::new(Writer::new(io::stdout(), b'\t')),
     };
@@ -105,9 +109,11 @@ fn run(Args { paths, text }: Args) -> Result<()> {
                 (task, sources.iter_mut().find(|source| source.is_stdin()))
             {
                 *stdin = task.lines(
-                    task.framing(words_hold_tabs || tokenizer.skip.is_some())?,
+                    task.framing(
+                        words_hold_tabs || tokenizer.skip.is_some() || options.once_per_document,
+                    )?,
                     &options,
-                );
+                )?;
             }
             (sources, tally)
         }

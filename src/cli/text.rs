@@ -30,6 +30,14 @@ pub struct TextArgs {
 #[derive(Args)]
 #[command(next_help_heading = "Documents")]
 pub struct DocumentArgs {
+    /// Count each file by itself, and write word TAB file TAB count
+    #[arg(long, conflicts_with = "by")]
+    by_file: bool,
+
+    /// Count each value of this field by itself, and write word TAB value TAB count
+    #[arg(long, value_name = "FIELD")]
+    by: Option<String>,
+
     /// Count a word once in each document that has it: a record, or else a file
     #[arg(long)]
     documents: bool,
@@ -38,12 +46,20 @@ pub struct DocumentArgs {
 impl TextArgs {
     /// How to read the input, which also depends on what is counted in it.
     pub fn input_options(&self) -> Result<Options> {
+        let DocumentArgs {
+            by_file,
+            by,
+            documents,
+        } = &self.documents;
+        self.words.refuse_under_split_space("--by-file", *by_file)?;
+        self.words.refuse_under_split_space("--by", by.is_some())?;
         let options = Options {
+            by_file: *by_file,
             needs_characters: !matches!(self.words.split, Split::Whitespace | Split::Space),
             joins_lines: self.words.join_lines,
-            once_per_document: self.documents.documents,
+            once_per_document: *documents,
             deletes_patterns: !self.words.skip.is_empty(),
-            ..self.input.options()?
+            ..self.input.options(by.as_deref())?
         };
         if options.joins_lines && options.lines_are_documents() {
             return Err(usage_error(

@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use super::Target;
 use crate::batch::{Batch, Span};
-use crate::record::Sink;
+use crate::record::{Sink, append_group};
 use crate::words::Phrases;
 
 pub struct Lister<'a> {
@@ -12,6 +12,9 @@ pub struct Lister<'a> {
     /// The list that a candidate has to be in, and those of a batch that are.
     phrases: Option<&'a Phrases>,
     listed: Vec<Span>,
+    /// What follows each word, if there are groups, and a buffer for the two together.
+    suffix: Vec<u8>,
+    key: Vec<u8>,
     pub total: u64,
 }
 
@@ -21,12 +24,20 @@ impl<'a> Lister<'a> {
             sink,
             phrases,
             listed: Vec::new(),
+            suffix: Vec::new(),
+            key: Vec::new(),
             total: 0,
         }
     }
 }
 
 impl Target for Lister<'_> {
+    fn enter_group(&mut self, group: &[u8]) -> Result<()> {
+        self.suffix.clear();
+        append_group(group, &mut self.suffix);
+        Ok(())
+    }
+
     fn add(&mut self, batch: Batch) -> Result<()> {
         let mut spans = batch.spans;
         if let Some(phrases) = self.phrases {
@@ -39,6 +50,14 @@ impl Target for Lister<'_> {
             spans = &self.listed;
         }
         self.total += spans.len() as u64;
-        self.sink.add_ones(Batch { spans, ..batch })
+        let batch = Batch { spans, ..batch };
+        if self.suffix.is_empty() {
+            return self.sink.add_ones(batch);
+        }
+        batch.pieces().try_for_each(|word| {
+            word.clone_into(&mut self.key);
+            self.key.extend_from_slice(&self.suffix);
+            self.sink.add(&self.key, 1)
+        })
     }
 }

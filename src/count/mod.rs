@@ -1,10 +1,11 @@
 //! Sums one thread's keys in memory.
 //!
 //! What comes from the text is counted as it is, in a first table. Whatever work is left, such as
-//! the word rules, is then done once for each distinct entry, and not for each occurrence. Its
+//! the word rules and spelling out the group, is then done once for each distinct entry, and not for each occurrence. Its
 //! results are summed in a second table.
 
 mod distinct;
+mod groups;
 mod lister;
 mod pending;
 
@@ -15,11 +16,15 @@ use crate::budget::Budget;
 use crate::table::{Spill, Table};
 use crate::words::{Phrases, Rules};
 pub use distinct::Distinct;
+use groups::{Groups, Tagger};
 pub use lister::Lister;
 use pending::Pending;
 
 /// Takes the keys that one thread finds in the text.
 pub trait Target: Send {
+    /// The keys that follow belong to this group.
+    fn enter_group(&mut self, group: &[u8]) -> Result<()>;
+
     fn add(&mut self, batch: Batch) -> Result<()>;
 }
 
@@ -30,10 +35,12 @@ pub struct Deferred<'a> {
     pub rules: Option<&'a Rules>,
     /// The list that a candidate has to be in.
     pub phrases: Option<&'a Phrases>,
+    pub has_groups: bool,
 }
 
 pub struct Counter<'a> {
     first: Table,
+    tagger: Option<Box<Tagger>>,
     second: Option<Second<'a>>,
     /// Takes the finished keys when the memory is full.
     spill: Spill<'a>,
@@ -42,6 +49,7 @@ pub struct Counter<'a> {
 
 struct Second<'a> {
     deferred: Deferred<'a>,
+    groups: Groups,
     table: Table,
     total: u64,
 }
@@ -49,17 +57,19 @@ struct Second<'a> {
 impl<'a> Counter<'a> {
     pub fn new(deferred: Deferred<'a>, budget: Budget, spill: Spill<'a>) -> Result<Self> {
         let (mut for_first, mut second) = (budget.per_thread, None);
-        if deferred.rules.is_some() || deferred.phrases.is_some() {
+        if deferred.rules.is_some() || deferred.phrases.is_some() || deferred.has_groups {
             let for_second;
             (for_first, for_second) = budget.for_two_tables();
             second = Some(Second {
                 deferred,
+                groups: Groups::default(),
                 table: Table::new(for_second)?,
                 total: 0,
             });
         }
         Ok(Self {
             first: Table::new(for_first)?,
+            tagger: deferred.has_groups.then(|| Tagger::new().into()),
             second,
             spill,
             total: 0,
@@ -77,25 +87,52 @@ impl<'a> Counter<'a> {
 }
 
 impl Target for Counter<'_> {
-    fn add(&mut self, batch: Batch) -> Result<()> {
-        self.total += batch.spans.len() as u64;
-        self.first
-            .add_batch(batch, &mut |full| match &mut self.second {
-                Some(second) => second.take(full, self.spill),
-                None => (self.spill)(full),
-            })
+    fn enter_group(&mut self, group: &[u8]) -> Result<()> {
+        while let Some(second) = &mut self.second
+            && !second.groups.enter(group)
+        {
+            second.take(&mut self.first, self.spill)?;
+            second.groups = Groups::default();
+        }
+        Ok(())
+    }
+
+    fn add(&mut self, mut batch: Batch) -> Result<()> {
+        let Some(second) = &mut self.second else {
+            self.total += batch.spans.len() as u64;
+            return self.first.add_batch(batch, self.spill);
+        };
+        while !batch.spans.is_empty() {
+            let part = self
+                .tagger
+                .as_mut()
+                .map_or(batch, |tagger| tagger.tag(batch, &second.groups));
+            self.first
+                .add_batch(part, &mut |full| second.take(full, self.spill))?;
+            batch.spans = &batch.spans[part.spans.len()..];
+        }
+        Ok(())
     }
 }
 
 impl Second<'_> {
     /// Empties the first table into this one.
     fn take(&mut self, first: &mut Table, spill: Spill) -> Result<()> {
-        let Deferred { rules, phrases } = self.deferred;
+        let Deferred {
+            rules,
+            phrases,
+            has_groups,
+        } = self.deferred;
         let (mut pending, mut scratch) = (Pending::new(&mut self.table, spill), String::new());
         first.drain(|entry, count| {
+            let (entry, suffix) = if has_groups {
+                self.groups.untag(entry)
+            } else {
+                (entry, &[][..])
+            };
             let mut add = |word: &[u8]| {
                 self.total += count;
-                pending.add(word, b"", count)
+                pending.add(word, suffix, count)
             };
             match rules {
                 Some(rules) => {

@@ -22,6 +22,8 @@ pub struct Block {
     pub is_unfinished: bool,
     /// The records that the text was taken from, in order. Plain text has none.
     pub(super) records: Vec<Record>,
+    /// The records' values of the field that they are grouped by, one after another.
+    pub(super) groups: Vec<u8>,
     /// Whether U+FFFD stands for escapes that name no character.
     pub had_surrogates: bool,
 }
@@ -31,6 +33,8 @@ pub(super) struct Record {
     pub start: usize,
     /// The line or row that the record starts in.
     pub line: u64,
+    /// Where its group starts in `groups`. That too reaches to the start of the next.
+    pub group: usize,
 }
 
 /// A stretch of a block's text.
@@ -39,6 +43,8 @@ pub struct Passage<'a> {
     block: &'a Block,
     start: usize,
     end: usize,
+    /// The group of a passage that is one record.
+    pub group: &'a [u8],
     /// Whether the thread's next passage goes on with this one.
     pub is_unfinished: bool,
 }
@@ -77,7 +83,7 @@ impl Block {
 
     /// Yields all of the text at once, or `by_document` each document's part of it.
     pub fn passages(&self, by_document: bool) -> impl Iterator<Item = Passage<'_>> {
-        let (mut next, mut records) = (Some(0), self.records.iter().skip(1));
+        let (mut next, mut records, mut group) = (Some(0), self.records.iter().skip(1), 0..0);
         std::iter::from_fn(move || {
             let start = next?;
             next = if !by_document {
@@ -85,13 +91,16 @@ impl Block {
             } else if self.origin.lines_are_documents {
                 next_line(self.text(), start).filter(|&next| next < self.len)
             } else {
-                records.next().map(|record| record.start)
+                let record = records.next();
+                group = group.end..record.map_or(self.groups.len(), |record| record.group);
+                record.map(|record| record.start)
             };
             let is_unfinished = self.is_unfinished && next.is_none();
             Some(Passage {
                 block: self,
                 start,
                 end: next.unwrap_or(self.len),
+                group: &self.groups[group.clone()],
                 is_unfinished,
             })
         })

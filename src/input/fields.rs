@@ -1,4 +1,4 @@
-//! The fields of a record whose text is counted.
+//! The fields of a record that are read: those whose text is counted, and the one to group by.
 
 /// The field that public corpora keep their text in.
 pub const USUAL_FIELD: &str = "text";
@@ -10,28 +10,31 @@ pub const MOST_FIELDS: usize = FieldSet::BITS as usize;
 
 #[derive(Clone)]
 pub struct Fields {
-    /// Whether the user has named them.
+    /// Whether the user has named any of them.
     pub are_named: bool,
     pub names: Vec<String>,
-    /// For each field, those that lie within it or around it, and itself. A value cannot be both
+    /// The fields whose text is counted.
+    pub texts: FieldSet,
+    /// The position of the field to group by, which may also be one of the texts.
+    pub group: Option<usize>,
+    /// For each of the texts, those that lie within it or around it, and itself. A value cannot be both
     /// text and an object, so text in one of them is enough for all.
     pub alternatives: Vec<FieldSet>,
 }
 
 impl Default for Fields {
     fn default() -> Self {
-        Self::new(&[])
+        Self::new(&[], None)
     }
 }
 
 impl Fields {
-    /// Takes at most [`MOST_FIELDS`] names.
-    pub fn new(named: &[String]) -> Self {
-        let are_named = !named.is_empty();
-        let mut names = if are_named {
-            named.to_vec()
-        } else {
+    /// Takes at most [`MOST_FIELDS`] names in all.
+    pub fn new(texts: &[String], group: Option<&str>) -> Self {
+        let mut names = if texts.is_empty() {
             vec![USUAL_FIELD.into()]
+        } else {
+            texts.to_vec()
         };
         names.sort();
         names.dedup();
@@ -46,11 +49,26 @@ impl Fields {
             };
             names.iter().enumerate().map(bit).sum()
         };
-        Self {
-            are_named,
+        let mut fields = Self {
+            are_named: !texts.is_empty() || group.is_some(),
+            texts: FieldSet::MAX >> (MOST_FIELDS - names.len()),
+            group: group.map(|group| {
+                names
+                    .iter()
+                    .position(|name| name == group)
+                    .unwrap_or(names.len())
+            }),
             alternatives: names.iter().map(alternatives_of).collect(),
             names,
+        };
+        if fields.group == Some(fields.names.len()) {
+            fields.names.extend(group.map(String::from));
         }
+        fields
+    }
+
+    pub fn is_text(&self, field: usize) -> bool {
+        self.texts >> field & 1 == 1
     }
 
     pub fn all(&self) -> FieldSet {
@@ -60,7 +78,15 @@ impl Fields {
     /// The error for a file that has only the `found` ones of these fields, and these `others`.
     pub fn absent(&self, found: FieldSet, others: &[String]) -> String {
         const MOST_SHOWN: usize = 30;
-        let name = &self.names[found.trailing_ones() as usize];
+        let field = found.trailing_ones() as usize;
+        let (name, option) = (
+            &self.names[field],
+            if self.is_text(field) {
+                "--field"
+            } else {
+                "--by"
+            },
+        );
         let shown = others
             .iter()
             .take(MOST_SHOWN)
@@ -70,7 +96,7 @@ impl Fields {
         let list = if list.is_empty() { "none" } else { &list };
         format!(
             "no record has the field {name:?}; pick other files with --include, \
-             or name one of its fields with --field: {list}"
+             or name one of its fields with {option}: {list}"
         )
     }
 }

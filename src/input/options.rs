@@ -25,6 +25,8 @@ pub struct Options {
     /// Without a format for all files, each file's name and first bytes decide.
     pub format: Option<Format>,
     pub fields: Fields,
+    /// Whether the counts are grouped by the name of their file.
+    pub by_file: bool,
     pub table: TableDialect,
     pub skips_bad_records: bool,
     pub include: Include,
@@ -44,6 +46,10 @@ impl Options {
     /// Whether a file of plain text has to be read by one thread, from its start.
     pub fn needs_whole_text(&self) -> bool {
         self.joins_lines || (self.once_per_document && !self.lines_are_documents())
+    }
+
+    pub fn has_groups(&self) -> bool {
+        self.by_file || self.fields.group.is_some()
     }
 
     pub fn lines_are_documents(&self) -> bool {

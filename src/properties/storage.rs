@@ -220,7 +220,7 @@ impl Reading {
             ..Input::new(
                 edges.windows(2).map(share).collect(),
                 Options {
-                    fields: Fields::new(&Vec::from_iter(field.map(String::from))),
+                    fields: Fields::new(&Vec::from_iter(field.map(String::from)), None),
                     // The tables with numbered fields are those with backslashes.
                     table: TableDialect {
                         lacks_header: field == Some("1"),

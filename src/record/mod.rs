@@ -1,10 +1,12 @@
 //! The wire and file format: word, separator, decimal count, LF.
 
 mod edited;
+mod group;
 mod line;
 mod read;
 mod write;
 
+pub use group::{append_group, split_group};
 pub use line::{Dialect, FAILURE_LINE};
 pub use read::{AHEAD, CUT, read_block};
 pub use write::{WRITE_FAILED, Writer};

@@ -2,6 +2,8 @@
 
 use std::io::{self, BufRead, BufReader, Cursor, Read};
 
+use anyhow::{Result, ensure};
+
 use super::Task;
 use super::framing::Framing;
 use crate::input::{
@@ -10,7 +12,7 @@ use crate::input::{
 
 impl Task {
     /// A mapper's stdin. The task's file chooses the format by its name, as a path does.
-    pub fn lines(self, framing: Framing, options: &Options) -> Source {
+    pub fn lines(self, framing: Framing, options: &Options) -> Result<Source> {
         let file = self
             .get("mapreduce.map.input.file")
             .unwrap_or(Source::STDIN.into());
@@ -18,26 +20,31 @@ impl Task {
         let open = move || Ok(framing.strip(Box::new(io::stdin()), &for_opening));
         if self.has_combined_splits() {
             // Only the first of the files is named, so no name may count.
-            return Source {
-                label: Some(format!("the files combined with {file}")),
+            ensure!(
+                !options.by_file && options.include.is_empty(),
+                "--by-file and --include need each file's name, which a combined split hides; use TextInputFormat, or wc-hadoop"
+            );
+            let label = Some(format!("the files combined with {file}"));
+            return Ok(Source {
+                label,
                 ..Source::new("", None, open)
-            };
+            });
         }
         // Line numbers count from the start of the split.
         let start = self
             .number("mapreduce.map.input.start")
             .filter(|&start| start > 0);
-        Source {
+        Ok(Source {
             label: start.map(|start| format!("{file} from byte {start}")),
             pick: options
                 .include
                 .pick(file.as_bytes(), file.len())
                 .unwrap_or(Pick::Default),
             ..Source::new(file, None, open)
-        }
+        })
     }
 
-    pub fn has_combined_splits(self) -> bool {
+    fn has_combined_splits(self) -> bool {
         self.get("mapred.input.format.class")
             .is_some_and(|class| class.contains("Combine"))
     }

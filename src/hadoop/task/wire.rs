@@ -16,6 +16,12 @@ fn space_flags() -> String {
     format!("-D '{MAP_OUTPUT}= ' -D '{REDUCE_INPUT}= ' -D '{REDUCE_OUTPUT}= '")
 }
 
+fn key_flags(fields: usize) -> String {
+    format!(
+        "-D stream.num.map.output.key.fields={fields} -D stream.num.reduce.output.key.fields={fields}"
+    )
+}
+
 /// What a reducer or combiner reads and writes.
 #[derive(Clone, Copy)]
 pub struct Wire {
@@ -23,32 +29,45 @@ pub struct Wire {
     pub output: u8,
     /// Separators at which Hadoop cuts, or has cut, a key.
     cut_at: [u8; 2],
+    /// Whether the job's keys are two fields: a word and a group.
+    has_groups: bool,
 }
 
 impl Wire {
-    /// Lets through only the words that this wire carries whole.
+    /// Lets through only the keys that this wire carries whole.
     pub fn guard(self, next: impl Sink) -> impl Sink {
-        let cut_at = self.cut_at;
-        Guard { cut_at, next }
+        Guard { wire: self, next }
     }
 }
 
 struct Guard<S> {
-    cut_at: [u8; 2],
+    wire: Wire,
     next: S,
 }
 
 impl<S: Sink> Sink for Guard<S> {
-    fn add(&mut self, word: &[u8], count: u64) -> Result<()> {
-        if memchr::memchr2(self.cut_at[0], self.cut_at[1], word).is_some() {
-            let word = crate::excerpt(word);
-            bail!(
-                "the word {word:?} holds the job's field separator, so its total would be wrong; \
-                 for words with TABs, add {}",
+    fn add(&mut self, key: &[u8], count: u64) -> Result<()> {
+        let Wire {
+            cut_at, has_groups, ..
+        } = self.wire;
+        let separators = memchr::memchr2_iter(cut_at[0], cut_at[1], key).count();
+        let shown = crate::excerpt(key);
+        if has_groups {
+            ensure!(
+                separators == 1,
+                "the key {shown:?} is not a word and a group, so its total would be wrong; leave out {}",
+                key_flags(2)
+            );
+        } else {
+            ensure!(
+                separators == 0,
+                "the word {shown:?} holds the job's field separator, so its total would be wrong; \
+                 for groups, add {}; for words with TABs, add {}",
+                key_flags(2),
                 space_flags()
             );
         }
-        self.next.add(word, count)
+        self.next.add(key, count)
     }
 
     fn finish(&mut self) -> Result<()> {
@@ -56,17 +75,38 @@ impl<S: Sink> Sink for Guard<S> {
     }
 }
 
+/// What a mapper's keys can hold beside the characters of a word.
+#[derive(Clone, Copy)]
+pub struct Keys {
+    pub hold_tabs: bool,
+    pub hold_spaces: bool,
+    pub have_groups: bool,
+}
+
 impl Task {
     /// The separator for a mapper to write.
-    pub fn map_separator(self, words_hold_tabs: bool, words_hold_spaces: bool) -> Result<u8> {
-        self.require_one_key_field("map")?;
+    pub fn map_separator(self, keys: Keys) -> Result<u8> {
+        if keys.have_groups {
+            ensure!(
+                self.key_fields()? == 2,
+                "groups need keys of two fields; add {}",
+                key_flags(2)
+            );
+        } else {
+            ensure!(
+                self.key_fields_of("map") == Some(1),
+                "the job would take the count for part of the word; add {}",
+                key_flags(1)
+            );
+        }
         let separator = self.separator(MAP_OUTPUT)?;
         ensure!(
-            !words_hold_spaces || (separator == b'\t' && self.separator(REDUCE_OUTPUT)? == b'\t'),
-            "--ngram needs a TAB as the job's field separator; leave out {}",
+            !(keys.hold_spaces || keys.have_groups)
+                || (separator == b'\t' && self.separator(REDUCE_OUTPUT)? == b'\t'),
+            "n-grams, phrases and groups need a TAB as the job's field separator; leave out {}",
             space_flags()
         );
-        if words_hold_tabs && self.reducers() != Some(0) {
+        if keys.hold_tabs && self.reducers() != Some(0) {
             let combiner_is_safe = !self.has_combiner() || self.separator(REDUCE_OUTPUT)? == b' ';
             ensure!(
                 separator == b' ' && combiner_is_safe,
@@ -78,8 +118,7 @@ impl Task {
     }
 
     pub fn reduce_wire(self) -> Result<Wire> {
-        self.require_one_key_field("map")?;
-        self.require_one_key_field("reduce")?;
+        let has_groups = self.key_fields()? == 2;
         self.require_text_pipes("reduce")?;
         let (map_output, output) = (self.separator(MAP_OUTPUT)?, self.separator(REDUCE_OUTPUT)?);
         // A reducer's line that is cut at a TAB is put together again in the part file.
@@ -87,6 +126,7 @@ impl Task {
         Ok(Wire {
             input: self.separator(REDUCE_INPUT)?,
             output,
+            has_groups,
             cut_at: [map_output, if output_is_cut { output } else { map_output }],
         })
     }
@@ -102,12 +142,21 @@ impl Task {
         }
     }
 
-    fn require_one_key_field(self, phase: &str) -> Result<()> {
+    fn key_fields_of(self, phase: &str) -> Option<usize> {
         let setting = format!("stream.num.{phase}.output.key.fields");
-        ensure!(
-            self.get(&setting).is_none() || self.number(&setting) == Some(1),
-            "the job would take the count for part of the word; add -D {setting}=1"
-        );
-        Ok(())
+        self.get(&setting)
+            .map_or(Some(1), |_| self.number(&setting))
+    }
+
+    /// How many fields a key has. A combiner's output is cut by the reducer's setting, so the two
+    /// phases have to agree.
+    fn key_fields(self) -> Result<usize> {
+        match (self.key_fields_of("map"), self.key_fields_of("reduce")) {
+            (Some(map @ (1 | 2)), Some(reduce)) if map == reduce => Ok(map),
+            _ => bail!(
+                "the job's keys must have the same fields in both phases; for groups, add {}, and otherwise leave both out",
+                key_flags(2)
+            ),
+        }
     }
 }

@@ -56,6 +56,7 @@ impl<'a> Builder<'a> {
     ) -> Self {
         block.buffer.clear();
         block.records.clear();
+        block.groups.clear();
         (block.start, block.origin) = (0, origin.clone());
         (block.is_unfinished, block.had_surrogates) = (false, false);
         Self {
@@ -76,6 +77,7 @@ impl<'a> Builder<'a> {
         self.block.records.push(Record {
             start: self.len(),
             line,
+            group: self.block.groups.len(),
         });
     }
 
@@ -90,13 +92,16 @@ impl<'a> Builder<'a> {
     /// Takes back all that was added since the checkpoint.
     pub fn roll_back(&mut self, checkpoint: Checkpoint) {
         self.block.buffer.truncate(checkpoint.len);
+        if let Some(first) = self.block.records.get(checkpoint.records) {
+            self.block.groups.truncate(first.group);
+        }
         self.block.records.truncate(checkpoint.records);
         self.outcome = checkpoint.outcome;
     }
 
     /// Ends a record that has the `found` fields, and text in those `with_text`.
     pub fn end_record(&mut self, found: FieldSet, with_text: FieldSet) {
-        let lacking = (with_text != self.fields.all()).into();
+        let lacking = (with_text & self.fields.texts != self.fields.texts).into();
         self.outcome.add(Outcome {
             records: 1,
             bad: 0,
@@ -135,15 +140,21 @@ impl<'a> Builder<'a> {
         }
     }
 
+    /// The buffer to which the current record's group is appended, if it has one.
+    pub fn group(&mut self) -> &mut Vec<u8> {
+        &mut self.block.groups
+    }
+
     /// An escape can name half of a character, which has no UTF-8. U+FFFD is just as long.
     pub fn replace_surrogates(&mut self) {
-        let mut rest = &mut self.block.buffer[..];
-        while let Some(at) = memchr::memchr(0xed, rest) {
-            if let [0xed, 0xa0..=0xbf, 0x80..=0xbf, ..] = rest[at..] {
-                char::REPLACEMENT_CHARACTER.encode_utf8(&mut rest[at..]);
-                self.block.had_surrogates = true;
+        for mut rest in [&mut self.block.buffer[..], &mut self.block.groups[..]] {
+            while let Some(at) = memchr::memchr(0xed, rest) {
+                if let [0xed, 0xa0..=0xbf, 0x80..=0xbf, ..] = rest[at..] {
+                    char::REPLACEMENT_CHARACTER.encode_utf8(&mut rest[at..]);
+                    self.block.had_surrogates = true;
+                }
+                rest = &mut rest[at + 1..];
             }
-            rest = &mut rest[at + 1..];
         }
     }
 

@@ -61,8 +61,9 @@ impl Parser {
             Self::JsonStream(ranges) => {
                 json::dotted_names(ranges.iter().map(|range| &records.text()[range.clone()]))
             }
-            // These have their fields checked when they are opened.
-            Self::Table(_) | Self::Wet => Vec::new(),
+            Self::Wet => wet::header_names(records.text()),
+            // The header has already shown that the fields are there.
+            Self::Table(_) => Vec::new(),
         }
     }
 }

@@ -94,7 +94,7 @@ fn damaged(cause: &str) -> String {
 /// A record has its text, and no other field to count.
 pub fn check_fields(fields: &Fields) -> Result<()> {
     ensure!(
-        fields.names == [USUAL_FIELD],
+        fields.texts == 1 && fields.names[0] == USUAL_FIELD,
         "is a WET file, whose only field is {USUAL_FIELD:?}; leave out --field"
     );
     Ok(())
@@ -118,6 +118,20 @@ pub fn finish(bytes: &[u8]) -> Result<(), Fault> {
     }
 }
 
+/// The names of the headers of the first page in `bytes`.
+pub fn header_names(bytes: &[u8]) -> Vec<String> {
+    let next = |from| Record::parse(bytes, from).ok().flatten();
+    let page = std::iter::successors(next(0), |record| next(record.end))
+        .find(|record| record.text.is_some());
+    let headers = page
+        .iter()
+        .flat_map(|page| page.headers.lines())
+        .filter_map(|line| line.split_once_str(":"));
+    headers
+        .map(|(name, _)| name.to_str_lossy().into())
+        .collect()
+}
+
 pub fn extract(block: &Block, text: &mut Builder) -> Result<()> {
     let (bytes, mut line, mut counted, mut end) = (block.text(), block.first_line, 0, 0);
     let failure =
@@ -128,7 +142,19 @@ pub fn extract(block: &Block, text: &mut Builder) -> Result<()> {
         if let Some(page) = record.text {
             text.start_record(line);
             text.push(page);
-            text.end_record(text.fields.all(), text.fields.all());
+            let fields = text.fields;
+            let group = fields
+                .group
+                .and_then(|field| record.header(&fields.names[field]));
+            text.group().extend_from_slice(group.unwrap_or_default());
+            text.end_record(
+                if group.is_some() {
+                    fields.all()
+                } else {
+                    fields.texts
+                },
+                fields.texts,
+            );
         }
     }
     Ok(())

@@ -18,6 +18,7 @@ pub fn extract(record: &[u8], line: u64, text: &mut Builder) -> serde_json::Resu
     let ahead = Ahead {
         fields: text.fields.all(),
         matched: 0,
+        is_in_list: false,
     };
     let mut walk = Walk {
         text,
@@ -43,13 +44,39 @@ struct Walk<'a, 'b> {
 }
 
 impl Walk<'_, '_> {
+    /// Takes the value of a field that is more than text: the group, or the way to further fields.
+    fn special(&mut self, value: &RawValue, field: usize, ahead: Ahead) -> serde_json::Result<()> {
+        let fields = self.text.fields;
+        if fields.group == Some(field) {
+            let parser = &mut serde_json::Deserializer::from_slice(value.get().as_bytes());
+            match value.get().as_bytes() {
+                _ if ahead.is_in_list || value.get().starts_with(['[', '{']) => {
+                    let problem = format!(
+                        "{:?} is a list or an object, or lies in a list; name one value with --by",
+                        fields.names[field]
+                    );
+                    return Err(de::Error::custom(problem));
+                }
+                b"null" => {}
+                [b'"', ..] => parser.deserialize_bytes(Appended(self.text.group()))?,
+                as_written => self.text.group().extend_from_slice(as_written),
+            }
+        }
+        if fields.is_text(field) {
+            self.text_or_object(value, field, ahead)
+        } else {
+            Ok(())
+        }
+    }
+
     /// Takes a value that is a field if it is text, and leads to further fields if it is an object.
     fn text_or_object(
         &mut self,
         value: &RawValue,
         field: usize,
-        ahead: Ahead,
+        mut ahead: Ahead,
     ) -> serde_json::Result<()> {
+        ahead.is_in_list |= value.get().starts_with('[');
         let items = if value.get().starts_with('[') {
             serde_json::from_str(value.get())?
         } else {
@@ -71,6 +98,7 @@ impl Walk<'_, '_> {
 struct Ahead {
     fields: FieldSet,
     matched: usize,
+    is_in_list: bool,
 }
 
 /// A value on the way to some fields.
@@ -110,26 +138,33 @@ impl<'de> Visitor<'de> for Inside<'_, '_, '_> {
                 }
                 continue;
             };
-            if seen >> field & 1 == 1 {
+            // Two keys can lead to one field, as `a.b` and the `b` in `a` do, but a record has one group.
+            let is_second_group =
+                walk.text.fields.group == Some(field) && walk.found >> field & 1 == 1;
+            if seen >> field & 1 == 1 || is_second_group {
                 return Err(de::Error::custom(format!(
                     "the field {:?} comes twice; delete one",
                     names[field]
                 )));
             }
             seen |= 1 << field;
-            match further.fields {
-                0 => object.next_value_seed(Text(walk, field))?,
-                _ => walk
-                    .text_or_object(object.next_value()?, field, further)
-                    .map_err(de::Error::custom)?,
+            walk.found |= seen;
+            if further.fields == 0 && walk.text.fields.group != Some(field) {
+                object.next_value_seed(Text(walk, field))?;
+            } else {
+                walk.special(object.next_value()?, field, further)
+                    .map_err(de::Error::custom)?;
             }
         }
-        walk.found |= seen;
         Ok(())
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut list: A) -> Result<(), A::Error> {
-        while list.next_element_seed(Inside(self.0, self.1))?.is_some() {}
+        let ahead = Ahead {
+            is_in_list: true,
+            ..self.1
+        };
+        while list.next_element_seed(Inside(self.0, ahead))?.is_some() {}
         Ok(())
     }
 
@@ -164,12 +199,20 @@ impl Visitor<'_> for Key<'_> {
 
     /// A key may hold dots of its own.
     fn visit_bytes<E>(self, key: &[u8]) -> Result<Self::Value, E> {
-        let Self(names, Ahead { fields, matched }) = self;
+        let Self(
+            names,
+            Ahead {
+                fields,
+                matched,
+                is_in_list,
+            },
+        ) = self;
         let (mut completed, mut further) = (
             None,
             Ahead {
                 fields: 0,
                 matched: matched + key.len() + 1,
+                is_in_list,
             },
         );
         for (field, name) in names
@@ -224,4 +267,20 @@ impl<'de> Visitor<'de> for Text<'_, '_, '_> {
     }
 
     pass_over!(visit_none());
+}
+
+/// A string, whose bytes are appended to this buffer.
+struct Appended<'a>(&'a mut Vec<u8>);
+
+impl Visitor<'_> for Appended<'_> {
+    type Value = ();
+
+    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str("a string")
+    }
+
+    fn visit_bytes<E>(self, text: &[u8]) -> Result<(), E> {
+        self.0.extend_from_slice(text);
+        Ok(())
+    }
 }

@@ -1,31 +1,29 @@
-//! Reads the strings of one column of one row group, a row at a time.
+//! Reads the values of one column of one row group, a row at a time.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use anyhow::{Result, ensure};
 use parquet::column::reader::ColumnReaderImpl;
-use parquet::data_type::{ByteArray, ByteArrayType};
+use parquet::data_type::DataType;
 use parquet::file::reader::RowGroupReader;
 
 use super::guard::{damage, guarded};
 use super::pages::Checked;
-use crate::MAX_WORD;
-use crate::input::read::builder::Builder;
 
 /// The most rows that are fetched at once. A row of lists may have any number of entries.
 const MOST_ROWS: usize = 256;
 const MOST_ROWS_OF_LISTS: usize = 8;
 
-pub struct Column {
-    reader: ColumnReaderImpl<ByteArrayType>,
+pub struct Column<T: DataType> {
+    reader: ColumnReaderImpl<T>,
     /// The definition level of an entry that has a value.
     defined: i16,
     most_rows: usize,
     /// How many entries the pages that have been loaded still hold.
     unfetched: Arc<AtomicUsize>,
     /// What was fetched last. Each entry has its two levels, unless the column has no such level.
-    values: Vec<ByteArray>,
+    values: Vec<T::T>,
     definitions: Vec<i16>,
     repetitions: Vec<i16>,
     entries: usize,
@@ -33,7 +31,7 @@ pub struct Column {
     next_value: usize,
 }
 
-impl Column {
+impl<T: DataType> Column<T> {
     pub fn open(group: &dyn RowGroupReader, number: usize) -> Result<Self> {
         guarded(|| {
             let column = group.metadata().column(number).column_descr_ptr();
@@ -89,11 +87,11 @@ impl Column {
         Ok(())
     }
 
-    /// Adds the strings of the next row to `text`, and returns whether it has any.
+    /// Visits the values of the next row, and returns whether it has any.
     #[inline]
-    pub fn append_row(&mut self, text: &mut Builder) -> Result<bool> {
+    pub fn next_row(&mut self, mut visit: impl FnMut(&T::T) -> Result<()>) -> Result<bool> {
         ensure!(self.has_row()?, damage("a column has too few rows"));
-        let (first_value, mut len) = (self.next_value, 0);
+        let first_value = self.next_value;
         loop {
             if self
                 .definitions
@@ -101,9 +99,7 @@ impl Column {
                 .is_none_or(|&level| level == self.defined)
                 && let Some(value) = self.values.get(self.next_value)
             {
-                len += value.len();
-                ensure!(len <= MAX_WORD, "a record is longer than 64 MiB");
-                text.push(value.data());
+                visit(value)?;
                 self.next_value += 1;
             }
             self.next_entry += 1;

@@ -2,6 +2,7 @@
 
 mod column;
 mod file;
+mod group;
 mod guard;
 mod pages;
 mod schema;
@@ -9,11 +10,13 @@ mod schema;
 use std::ops::Range;
 use std::sync::Arc;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
+use parquet::data_type::{ByteArray, ByteArrayType};
 use parquet::file::reader::{FileReader, SerializedFileReader};
 
 use super::builder::Builder;
 use super::parser::{Blocks, Next};
+use crate::MAX_WORD;
 use crate::input::block::Block;
 use crate::input::options::Options;
 use crate::input::origin::{Location, Origin};
@@ -21,6 +24,7 @@ use crate::input::seekable::Seekable;
 use crate::input::tally::Tally;
 use column::Column;
 use file::File;
+use group::GroupColumn;
 use guard::guarded;
 
 /// Once it has freed an allocation of this size, glibc reuses the memory of pages, and does not map
@@ -38,9 +42,10 @@ pub struct Parquet<'a> {
     /// The number of each field's column. A field that holds nothing but nulls has none.
     wanted: Vec<Option<usize>>,
     /// The row groups that are still to be read, with the numbers of their rows.
-    groups: std::vec::IntoIter<(usize, Range<u64>)>,
+    row_groups: std::vec::IntoIter<(usize, Range<u64>)>,
     /// The current row group's columns, each after its field, and the rows that are left of it.
-    columns: Vec<(usize, Column)>,
+    columns: Vec<(usize, Column<ByteArrayType>)>,
+    group: Option<Box<dyn GroupColumn>>,
     rows: Range<u64>,
 }
 
@@ -81,7 +86,8 @@ impl<'a> Parquet<'a> {
             options,
             block_size,
             wanted,
-            groups: groups.into_iter(),
+            row_groups: groups.into_iter(),
+            group: None,
             columns: Vec::new(),
             rows: 0..0,
         })
@@ -93,13 +99,21 @@ impl<'a> Parquet<'a> {
             for (_, mut column) in self.columns.drain(..) {
                 column.expect_end()?;
             }
-            let Some((number, rows)) = self.groups.next() else {
+            if let Some(mut column) = self.group.take() {
+                column.expect_end()?;
+            }
+            let Some((number, rows)) = self.row_groups.next() else {
                 return Ok(false);
             };
-            let group = guarded(|| self.file.get_row_group(number))?;
+            let row_group = guarded(|| self.file.get_row_group(number))?;
             for (field, column) in self.wanted.iter().enumerate() {
-                if let Some(column) = *column {
-                    self.columns.push((field, Column::open(&*group, column)?));
+                let Some(column) = *column else { continue };
+                if self.options.fields.is_text(field) {
+                    self.columns
+                        .push((field, Column::open(&*row_group, column)?));
+                }
+                if self.options.fields.group == Some(field) {
+                    self.group = Some(group::open(&*row_group, column)?);
                 }
             }
             self.rows = rows;
@@ -114,7 +128,7 @@ impl Blocks for Parquet<'_> {
             return Ok(Next::End);
         }
         let mut text = Builder::new(block, &self.origin, self.options, tally);
-        if self.columns.is_empty() {
+        if self.columns.is_empty() && self.group.is_none() {
             // No column bears the number of rows out, so it may be any that damage has made it.
             self.rows.end = self
                 .rows
@@ -125,17 +139,24 @@ impl Blocks for Parquet<'_> {
         let most_rows = (self.block_size / size_of::<[u64; 2]>()).max(1);
         for row in self.rows.by_ref().take(most_rows) {
             text.start_record(row + 1);
-            let mut with_text = 0;
+            let location = || Location::of_line(&self.origin, row + 1).to_string();
+            if let Some(column) = &mut self.group {
+                column.append_row(text.group()).with_context(location)?;
+            }
+            let (mut with_text, mut len) = (0, 0);
             for (field, column) in &mut self.columns {
-                let has_text = column
-                    .append_row(&mut text)
-                    .with_context(|| Location::of_line(&self.origin, row + 1).to_string())?;
-                if has_text {
+                let push = |value: &ByteArray| {
+                    len += value.len();
+                    ensure!(len <= MAX_WORD, "a record is longer than 64 MiB");
+                    text.push(value.data());
+                    Ok(())
+                };
+                if column.next_row(push).with_context(location)? {
                     with_text |= self.options.fields.alternatives[*field];
                 }
             }
             text.end_record(self.options.fields.all(), with_text);
-            if text.len() >= self.block_size {
+            if text.len() + text.group().len() >= self.block_size {
                 break;
             }
         }

@@ -28,11 +28,9 @@ pub fn find_columns(file: &ParquetMetaData, fields: &Fields) -> Result<Vec<Optio
     let names: Vec<_> = columns.iter().map(|column| dotted_name(column)).collect();
     let find = |(field, wanted): (usize, &String)| {
         let Some(number) = names.iter().position(|name| name == wanted) else {
-            let mut alternatives = fields
-                .names
-                .iter()
-                .enumerate()
-                .filter(|(other, _)| fields.alternatives[field] >> other & 1 == 1);
+            let mut alternatives = fields.names.iter().enumerate().filter(|(other, _)| {
+                fields.is_text(field) && fields.alternatives[field] >> other & 1 == 1
+            });
             ensure!(
                 alternatives.any(|(_, name)| names.contains(name)),
                 fields.absent(!(1 << field), &names)
@@ -44,14 +42,35 @@ pub fn find_columns(file: &ParquetMetaData, fields: &Fields) -> Result<Vec<Optio
             return Ok(None);
         }
         check_codecs(file, number)?;
+        let is_string = column.physical_type() == Type::BYTE_ARRAY
+            && column.converted_type() != ConvertedType::DECIMAL;
         ensure!(
-            column.physical_type() == Type::BYTE_ARRAY
-                && column.converted_type() != ConvertedType::DECIMAL,
+            is_string || !fields.is_text(field),
             "the column {wanted:?} holds no text; name a column of strings with --field"
+        );
+        ensure!(
+            fields.group != Some(field)
+                || (column.max_rep_level() == 0 && (is_string || is_plain_value(column))),
+            "the column {wanted:?} is not one string, number or boolean, so it cannot be a group"
         );
         Ok(Some(number))
     };
     fields.names.iter().enumerate().map(find).collect()
+}
+
+/// Dates, times and decimals are stored as integers too, which would mean nothing to a reader.
+fn is_plain_value(column: &ColumnDescriptor) -> bool {
+    use ConvertedType::*;
+    matches!(
+        column.physical_type(),
+        Type::BOOLEAN | Type::INT32 | Type::INT64 | Type::FLOAT | Type::DOUBLE
+    ) && matches!(
+        column.logical_type_ref(),
+        None | Some(LogicalType::Integer { .. })
+    ) && matches!(
+        column.converted_type(),
+        NONE | INT_8 | INT_16 | INT_32 | INT_64 | UINT_8 | UINT_16 | UINT_32 | UINT_64
+    )
 }
 
 /// A writer that sees only nulls cannot know their type. pyarrow then gives the column a type of

@@ -20,6 +20,8 @@ pub struct Table {
     pub syntax: Syntax,
     /// For each column, whether it is counted.
     wanted: Vec<bool>,
+    /// The column to group by.
+    group: Option<usize>,
 }
 
 impl Table {
@@ -62,13 +64,16 @@ impl Table {
         };
         let first_line = 1 + line_feeds(&head[..bom + columns.start]);
         text.skip_head(bom + columns.start);
+        let texts = &columns.of_fields[..fields.texts.count_ones() as usize];
         let wanted = (0..columns.count)
-            .map(|column| columns.of_fields.contains(&column))
+            .map(|column| texts.contains(&column))
             .collect();
+        let group = fields.group.map(|field| columns.of_fields[field]);
         Ok(Some((
             Self {
                 syntax: columns.syntax,
                 wanted,
+                group,
             },
             first_line,
         )))
@@ -83,11 +88,15 @@ impl Table {
             // The width leaves out the blank cells at the row's end.
             let (mut cells, mut width, mut has_null) = (0, 0, false);
             let row = self.syntax.row(rest, |cell| {
+                let is_null = || self.syntax.has_backslashes && cell.bytes == NULL_MARK;
                 if self.wanted.get(cells) == Some(&true) {
                     has_null |= cell.bytes == NULL_MARK;
-                    if cell.bytes != NULL_MARK || !self.syntax.has_backslashes {
+                    if !is_null() {
                         text.push_with(|out| cell.append_to(out));
                     }
+                }
+                if self.group == Some(cells) && !is_null() {
+                    cell.append_to(text.group());
                 }
                 cells += 1;
                 width = if cell.is_blank() { width } else { cells };

@@ -1,6 +1,6 @@
 //! Connects the stages from text to keys: words, n-grams or phrases, perhaps with their group.
 
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 
 use anyhow::Result;
 
@@ -113,10 +113,15 @@ impl Mapper<'_> {
             .once_per_document
             .then(|| Distinct::new(for_document));
         let by_document = options.once_per_document || options.fields.group.is_some();
+        let mut file = Arc::default();
         feed.for_each_block(|block, tally| {
             note_undecoded(self.tokenizer, block, tally)?;
-            if options.by_file {
-                target.enter_group(&block.origin.name)?;
+            if !Arc::ptr_eq(&file, &block.origin) {
+                file = block.origin.clone();
+                target.end_file()?;
+                if options.by_file {
+                    target.enter_group(&file.name)?;
+                }
             }
             for passage in block.passages(by_document) {
                 if options.fields.group.is_some() {

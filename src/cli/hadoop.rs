@@ -8,16 +8,19 @@ use std::process::ExitCode;
 use anyhow::{Result, bail, ensure};
 use clap::{ArgMatches, CommandFactory, Parser};
 
-use super::answer::Answer;
-use super::destination::Destination;
+use super::destination::{Destination, protect_inputs};
+use super::output::Output;
 use super::report::ReportArgs;
-use super::summing::{DEFAULT_MEMORY, cores, parse_memory};
+use super::summary::SummaryArgs;
+use super::summing::{DEFAULT_MEMORY, Resources, cores, parse_memory};
 use super::text::TextArgs;
 use super::{forward, say, usage_error, warnings};
 use crate::hadoop::job::{Client, Hadoop, Job, Request, Shipment, check_plain_path};
-use crate::input::{Input, Item, Search};
+use crate::hadoop::task::DISTINCT_COUNTER;
+use crate::input::{Input, Item, Options, Search, Tally};
 use crate::record::Dialect;
 use crate::reduce;
+use crate::sum::Wanted;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -55,6 +58,9 @@ pub struct Args {
 
     #[command(flatten)]
     report: ReportArgs,
+
+    #[command(flatten)]
+    summary: SummaryArgs,
 }
 
 fn parse_setting(text: &str) -> Result<(String, String), &'static str> {
@@ -125,64 +131,105 @@ fn run(args: Args, arguments: &[OsString]) -> Result<()> {
         !cfg!(windows),
         "jobs cannot be submitted from Windows; use WSL, or a node of the cluster"
     );
-    let mut shipment = Shipment::default();
-    let input = args.text.input_options()?;
+    let (options, mut shipment) = (args.text.input_options()?, Shipment::default());
     let matches = &Args::command().try_get_matches_from(arguments)?;
     let (mut request, inputs) = args.request(matches, &mut shipment)?;
+    let lists = || args.text.words.lists();
+    if let Some(file) = &args.report.output {
+        protect_inputs(
+            file,
+            "-o",
+            inputs.iter().map(PathBuf::as_path).chain(lists()),
+        )?;
+    }
+    let resources = Resources {
+        memory: args.answer_memory.unwrap_or(DEFAULT_MEMORY),
+        threads: cores(),
+    };
+    let output = Output::open(&args.report, options.has_groups(), b'\t', resources)?;
+
     let hadoop = Hadoop::find()?;
     request.adaptor = shipment.add_adaptor(&hadoop)?;
-    let (client, output) = (Client::start(&hadoop, &request)?, request.output.clone());
-    let mut search = Search::new(&input).without_lists(args.text.words.lists());
-    let job = Job::prepare(&client, request, inputs, (&mut search, &input), say)?;
-    let answer_options = forward::given::<ReportArgs>(matches);
-
+    let client = Client::start(&hadoop, &request)?;
+    let mut search = Search::new(&options)
+        .without_lists(lists())
+        .without_outputs(args.report.output.as_slice());
+    let job = Job::prepare(&client, request, inputs, (&mut search, &options), say)?;
     if args.dry_run {
-        let options = answer_options
+        let given = forward::given::<ReportArgs>(matches);
+        let grouped = (options.has_groups() && !given.is_empty()).then(|| "--grouped".into());
+        let report = given
             .iter()
-            .map(|option| option.spell().display().to_string());
-        let command = job.command(&hadoop, &mut shipment, options.collect())?;
-        Destination::stdout().fill(|out| Ok(writeln!(out, "{command}")?))?;
-        if let Some(folder) = shipment.keep() {
-            say(&format!(
-                "the command uses copies in {}; remove that afterwards",
-                folder.display()
-            ));
-        }
-        return Ok(());
+            .map(|option| option.spell().display().to_string())
+            .chain(grouped);
+        return print_command(
+            &job.command(&hadoop, &mut shipment, report.collect())?,
+            shipment,
+        );
     }
 
-    let mut tally = search.tally;
-    tally.add(job.run(&mut shipment)?);
-    match job.counters(super::map::PROGRAM) {
-        Some(counters) => {
-            tally.add(counters);
-            warnings::check_something_was_read(&input, &tally)
-                .or_else(|error| job.discard().and(Err(error)))?;
-            warnings::say_all(&tally);
-            say(&format!(
-                "counted {} words; the result is in {output}",
-                tally.get(Item::Words)
-            ));
-        }
-        None => say(&format!(
-            "the result is in {output}; Hadoop reported no counters"
-        )),
-    }
+    let examples = job.run(&mut shipment)?;
     drop(shipment);
+    let tally = conclude(&job, &options, [search.tally, examples])?;
     client.allow_exit()?;
-    if answer_options.is_empty() {
-        return Ok(());
+    let distinct = if args.report.is_asked_for() {
+        Some(write_report(&job, output)?)
+    } else {
+        args.summary
+            .summary
+            .then(|| job.counter(super::reduce::PROGRAM, DISTINCT_COUNTER))
+            .flatten()
+    };
+    if let Some(tally) = tally {
+        args.summary.say(&tally, distinct);
     }
-    let memory = (args.answer_memory.unwrap_or(DEFAULT_MEMORY), cores());
-    let answer = Answer::new(
-        args.report.settings(b'\t', None),
-        memory,
-        Destination::stdout(),
-    );
-    let (runs, _) = reduce::sum(
-        &Input::new(job.parts(&reduce::options())?, reduce::options()),
-        Dialect::Exact(b'\t'),
-        answer.budget,
-    )?;
-    answer.write_merged(runs)
+    Ok(())
+}
+
+fn print_command(command: &str, shipment: Shipment) -> Result<()> {
+    Destination::stdout().fill(|out| Ok(writeln!(out, "{command}")?))?;
+    if let Some(folder) = shipment.keep() {
+        say(&format!(
+            "the command uses files in {}; remove that afterwards",
+            folder.display()
+        ));
+    }
+    Ok(())
+}
+
+/// Adds the job's counters to what else is `known`, and says what came of the job. Without the
+/// counters there is no tally, and nothing to hold against the result.
+fn conclude(job: &Job, options: &Options, known: [Tally; 2]) -> Result<Option<Tally>> {
+    let (counters, folder) = (job.tally(super::map::PROGRAM), job.output_folder());
+    let (has_counters, mut tally) = (counters.is_some(), counters.unwrap_or_default());
+    known.into_iter().for_each(|known| tally.add(known));
+    if !has_counters {
+        warnings::say_all(&tally);
+        say(&format!(
+            "the result is in {folder}; Hadoop reported no counters"
+        ));
+        return Ok(None);
+    }
+    warnings::check_something_was_read(options, &tally)
+        .or_else(|error| job.discard().and(Err(error)))?;
+    warnings::say_all(&tally);
+    say(&format!(
+        "counted {} words; the result is in {folder}",
+        tally.get(Item::Words)
+    ));
+    Ok(Some(tally))
+}
+
+/// Returns the number of distinct keys.
+fn write_report(job: &Job, output: Output) -> Result<u64> {
+    let parts = Input::new(job.parts(&reduce::options())?, reduce::options());
+    let dialect = Dialect::Exact(b'\t');
+    // After a reduce phase each key has one row, so a ranking needs no summing.
+    if output.ranks() && job.has_reducers() {
+        return output.write(|report| {
+            reduce::stream(&parts, dialect, report).and_then(|()| report.finish())
+        });
+    }
+    let (runs, _) = reduce::sum(&parts, dialect, output.budget)?;
+    output.write_merged(runs, Wanted::ALL)
 }

@@ -1,4 +1,5 @@
-//! The command line of `wc-map`.
+//! The command line of `wc-map`, which runs in a shell, in a plain Streaming job, or in a job of
+//! `wc-hadoop`. [`Mode`] holds all that differs between the three.
 
 use std::ffi::OsString;
 use std::io::{self, IsTerminal, Write};
@@ -9,6 +10,7 @@ use anyhow::{Result, anyhow};
 use bstr::ByteSlice;
 use clap::Parser;
 
+use super::summary::SummaryArgs;
 use super::summing::TASK_MEMORY;
 use super::text::TextArgs;
 use super::words::Split;
@@ -17,9 +19,10 @@ use crate::budget::Budget;
 use crate::hadoop::task::{Adaptor, Keys};
 use crate::hadoop::{self, Task};
 use crate::identity::Identity;
-use crate::input::{Input, ReadError, Search, Tally};
+use crate::input::{Input, Options, ReadError, Search, Source, Tally};
 use crate::map::Mapper;
 use crate::record::{FAILURE_LINE, Sink, Writer};
+use crate::words::{Pieces, Tokenizer};
 
 pub(super) const PROGRAM: &str = "wc-map";
 
@@ -37,12 +40,15 @@ Examples:
 #[derive(Parser)]
 #[command(name = PROGRAM, version, after_help = EXAMPLES, args_override_self = true)]
 pub struct Args {
-    /// Files, folders and archives, packed or not. With none, or -, read stdin
+    /// Files, folders and archives, compressed or not. With none, or -, read stdin
     #[arg(value_name = "PATH")]
     paths: Vec<PathBuf>,
 
     #[command(flatten)]
     pub(super) text: TextArgs,
+
+    #[command(flatten)]
+    summary: SummaryArgs,
 }
 
 /// A pipe's status is that of its last program, so a failure has to reach `wc-reduce` in the data.
@@ -72,70 +78,133 @@ fn writes_to_an_input() -> bool {
     Identity::of_stdin().as_ref() == Some(&stdout) || wild::args_os().skip(1).any(names_stdout)
 }
 
-fn run(Args { paths, text }: Args) -> Result<()> {
-    let task = Task::current();
-    let adaptor = task.and_then(Task::adaptor);
-    let (tokenizer, options) = (text.words.tokenizer()?, text.input_options()?);
+enum Mode {
+    Shell,
+    /// Stdin is the lines that Hadoop has made of a file, and stdout takes lines.
+    Streaming(Task),
+    /// Both pipes carry the messages of `wc-hadoop`'s adaptor.
+    Adaptor(Task, Adaptor),
+}
+
+impl Mode {
+    fn current() -> Self {
+        match Task::current() {
+            None => Self::Shell,
+            Some(task) => task.adaptor().map_or(Self::Streaming(task), |adaptor| {
+                Self::Adaptor(task, adaptor)
+            }),
+        }
+    }
+
+    fn task(&self) -> Option<Task> {
+        match *self {
+            Self::Shell => None,
+            Self::Streaming(task) | Self::Adaptor(task, _) => Some(task),
+        }
+    }
+
+    /// Whether the result is sure to be the same if the mapper sums.
+    fn allows_summing(&self) -> bool {
+        match self {
+            Self::Shell => false,
+            Self::Streaming(task) => task.allows_summing(),
+            Self::Adaptor(..) => true,
+        }
+    }
+
+    fn sink(&self, tokenizer: &Tokenizer, options: &Options) -> Result<Box<dyn Sink>> {
+        let keys = Keys {
+            hold_tabs: tokenizer.pieces == Pieces::Space,
+            hold_spaces: tokenizer.unit.most_words() > 1,
+            have_groups: options.has_groups(),
+        };
+        Ok(match self {
+            Self::Shell => Box::new(Writer::new(io::stdout(), b'\t')),
+            Self::Streaming(task) => Box::new(Writer::new(io::stdout(), task.map_separator(keys)?)),
+            Self::Adaptor(_, adaptor) => Box::new(adaptor.shuffle()),
+        })
+    }
+
+    fn sources(
+        &self,
+        args: &Args,
+        tokenizer: &Tokenizer,
+        options: &Options,
+    ) -> Result<(Vec<Source>, Tally)> {
+        if let Self::Adaptor(_, adaptor) = self
+            && let Some(split) = adaptor.split()?
+        {
+            return Ok((split, Tally::default()));
+        }
+        let (mut sources, tally) = Search::new(options)
+            .without_lists(args.text.words.lists())
+            .sources(&args.paths)?;
+        if let (Some(task), Some(stdin)) = (
+            self.task(),
+            sources.iter_mut().find(|source| source.is_stdin()),
+        ) {
+            let needs_exact_lines = tokenizer.pieces == Pieces::Space
+                || tokenizer.skip.is_some()
+                || options.once_per_document;
+            *stdin = task.lines(task.framing(needs_exact_lines)?, options)?;
+        }
+        Ok((sources, tally))
+    }
+
+    /// Says what the run has noticed. A task sees only a part of the input, so that may be empty.
+    fn report(&self, tally: &Tally, options: &Options) -> Result<()> {
+        match self {
+            Self::Shell => warnings::check_something_was_read(options, tally)
+                .map(|()| warnings::say_all(tally)),
+            Self::Streaming(_) => {
+                warnings::say_all(tally);
+                Ok(())
+            }
+            Self::Adaptor(_, adaptor) => adaptor.leave_examples(tally),
+        }
+    }
+}
+
+fn run(args: Args) -> Result<()> {
+    let (mode, text) = (Mode::current(), &args.text);
+    let (task, options, tokenizer) = (mode.task(), text.input_options()?, text.words.tokenizer()?);
     let in_container = if text.words.split == Split::Chinese {
         TASK_MEMORY_FOR_CHINESE
     } else {
         TASK_MEMORY
     };
-    let (memory, threads) = text.memory.or_share_of(task, in_container);
-    let is_safe = adaptor.is_some() || task.is_some_and(Task::allows_summing);
-    let sums = !text.combine.no_combine && (text.combine.combine || is_safe);
-    let budget = sums.then(|| Budget::new(memory, threads));
+    let resources = text.memory.in_task(task, in_container);
+    let sums = !text.combine.no_combine && (text.combine.combine || mode.allows_summing());
 
-    let words_hold_tabs = text.words.split == Split::Space;
-    let mut sink: Box<dyn Sink> = match (&adaptor, task) {
-        (Some(adaptor), _) => Box::new(adaptor.shuffle()),
-        (None, Some(task)) => Box::new(Writer::new(
-            io::stdout(),
-            task.map_separator(Keys {
-                hold_tabs: words_hold_tabs,
-                hold_spaces: tokenizer.unit.most_words() > 1,
-                have_groups: options.has_groups(),
-            })?,
-        )),
-        (None, None) => Box::new(Writer::new(io::stdout(), b'\t')),
+    let mut sink = mode.sink(&tokenizer, &options)?;
+    let (sources, mut tally) = mode.sources(&args, &tokenizer, &options)?;
+    // Words that scroll by on the terminal would run through the bar.
+    let progress = start_progress(task, &sources, sums || !io::stdout().is_terminal());
+    let mut input = Input {
+        watcher: progress.watcher(),
+        ..Input::new(sources, options)
     };
-    let (sources, mut tally) = match adaptor.as_ref().map(Adaptor::split).transpose()?.flatten() {
-        Some(split) => (split, Tally::default()),
-        None => {
-            let search = Search::new(&options).without_lists(text.words.lists());
-            let (mut sources, tally) = search.sources(&paths)?;
-            // In a task, stdin is the lines that Hadoop has made of a file.
-            if let (Some(task), Some(stdin)) =
-                (task, sources.iter_mut().find(|source| source.is_stdin()))
-            {
-                *stdin = task.lines(
-                    task.framing(
-                        words_hold_tabs || tokenizer.skip.is_some() || options.once_per_document,
-                    )?,
-                    &options,
-                )?;
-            }
-            (sources, tally)
-        }
-    };
-    let mut input = Input::new(sources, options);
     if task.is_some_and(|task| !task.is_alone()) {
         input.window = input.window.min(Budget::for_window(
             text.memory.memory.unwrap_or(TASK_MEMORY),
         ));
     }
-    // Words that scroll by on the terminal would run through the bar.
-    let progress = start_progress(task, &input.sources, sums || !io::stdout().is_terminal());
-    input.watcher = progress.watcher();
 
     let mapper = Mapper {
         input: &input,
         tokenizer: &tokenizer,
     };
-    let read = match budget {
-        None => mapper.list(memory, &mut *sink),
+    let read = if sums {
         // Several sorted runs are the worst case of Hadoop's quicksort, but the best of our reducer.
-        Some(budget) => mapper.combine(budget, adaptor.is_some(), &mut *sink, || progress.clear()),
+        let sorts_each = matches!(mode, Mode::Adaptor(..));
+        mapper.combine(
+            Budget::new(resources.memory, resources.threads),
+            sorts_each,
+            &mut *sink,
+            || progress.clear(),
+        )
+    } else {
+        mapper.list(resources.memory, &mut *sink)
     };
     tally.add(read.map_err(|error| match ReadError::behind(&error) {
         Some(ReadError::WindowTooLarge { .. }) if task.is_some() => {
@@ -143,19 +212,12 @@ fn run(Args { paths, text }: Args) -> Result<()> {
         }
         _ => error,
     })?);
-    if let Some(adaptor) = &adaptor {
-        adaptor.leave_examples(&tally)?;
-    }
-    sink.finish()?;
     progress.finish();
-    if task.is_none() {
-        warnings::check_something_was_read(&input.options, &tally)?;
-    }
-    if adaptor.is_none() {
-        warnings::say_all(&tally);
-    }
+    mode.report(&tally, &input.options)?;
+    sink.finish()?;
     if let Some(task) = task {
         task.reporter(PROGRAM).count_all(&tally, progress.bytes());
     }
+    args.summary.say(&tally, None);
     Ok(())
 }

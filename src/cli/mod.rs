@@ -1,6 +1,5 @@
 //! Arguments and environment into settings; errors into a message and an exit status.
 
-mod answer;
 mod destination;
 mod forward;
 pub mod hadoop;
@@ -8,8 +7,11 @@ mod input;
 pub mod local;
 pub mod map;
 mod messages;
+mod output;
 pub mod reduce;
 mod report;
+mod stages;
+mod summary;
 mod summing;
 mod text;
 mod warnings;

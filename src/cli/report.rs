@@ -1,15 +1,18 @@
-//! The options that turn totals into an answer.
+//! The options that turn totals into a report.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
+use clap::builder::{PathBufValueParser, TypedValueParser};
 use clap::{Args, ValueEnum};
 
+use super::destination::Destination;
+use crate::input::names_binary_file;
 use crate::report::{self, Drawing};
 
 #[derive(Args)]
-#[command(next_help_heading = "Answer")]
+#[command(next_help_heading = "Report")]
 pub struct ReportArgs {
-    /// Write the N commonest words, commonest first; `all` ranks every word
+    /// Write the N commonest words, commonest first, or with groups N of each; `all` ranks every word
     #[arg(long, value_name = "N", value_parser = parse_top)]
     pub top: Option<usize>,
 
@@ -20,6 +23,19 @@ pub struct ReportArgs {
     /// How to write the totals [default: by the suffix of -o, or else tsv]
     #[arg(long, value_enum)]
     format: Option<Format>,
+
+    /// Write to FILE, which is replaced only by a complete result; .csv, .json and .svg pick the format
+    #[arg(short, long, value_name = "FILE", value_parser = PathBufValueParser::new().try_map(text_file))]
+    pub output: Option<PathBuf>,
+}
+
+fn text_file(path: PathBuf) -> Result<PathBuf, &'static str> {
+    if names_binary_file(path.as_os_str().as_encoded_bytes()) {
+        return Err(
+            "that kind of file cannot be written; end the name in .tsv, .csv, .json or .svg",
+        );
+    }
+    Ok(path)
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
@@ -47,9 +63,13 @@ fn parse_top(text: &str) -> Result<usize, &'static str> {
 }
 
 impl ReportArgs {
-    /// Without `--format`, the suffix of the `output` file decides.
-    pub fn format(&self, output: Option<&Path>) -> Format {
-        let suffix = output.and_then(Path::extension).unwrap_or_default();
+    /// Without `--format`, the suffix of the output file decides.
+    pub fn format(&self) -> Format {
+        let suffix = self
+            .output
+            .as_deref()
+            .and_then(Path::extension)
+            .unwrap_or_default();
         self.format
             .unwrap_or(match suffix.to_ascii_lowercase().to_str() {
                 Some("csv") => Format::Csv,
@@ -59,9 +79,23 @@ impl ReportArgs {
             })
     }
 
+    /// Whether any of the options is given.
+    pub fn is_asked_for(&self) -> bool {
+        self.top.is_some()
+            || self.min_count.is_some()
+            || self.format.is_some()
+            || self.output.is_some()
+    }
+
+    pub fn destination(&self) -> anyhow::Result<Destination> {
+        self.output
+            .as_deref()
+            .map_or_else(|| Ok(Destination::stdout()), Destination::file)
+    }
+
     /// `separator` stands between word and count in `tsv`.
-    pub fn settings(&self, separator: u8, output: Option<&Path>) -> report::Settings {
-        let format = match self.format(output) {
+    pub fn settings(&self, has_groups: bool, separator: u8) -> report::Settings {
+        let format = match self.format() {
             Format::Tsv => report::Format::Tsv { separator },
             Format::Json => report::Format::Json,
             Format::Csv => report::Format::Csv,
@@ -76,6 +110,7 @@ impl ReportArgs {
             _ => self.top,
         };
         report::Settings {
+            has_groups,
             top,
             min_count: self.min_count.unwrap_or(0),
             format,

@@ -50,24 +50,30 @@ pub fn cores() -> usize {
     std::thread::available_parallelism().map_or(1, usize::from)
 }
 
-impl MemoryArgs {
-    /// The memory and the threads, where the user has not said.
-    fn or(&self, memory: usize, threads: usize) -> (usize, usize) {
-        (
-            self.memory.unwrap_or(memory),
-            self.threads.map_or(threads.min(cores()), usize::from),
-        )
-    }
+#[derive(Clone, Copy)]
+pub struct Resources {
+    pub memory: usize,
+    pub threads: usize,
+}
 
-    /// In a container, `memory` and its vcores.
-    pub fn or_share_of(&self, task: Option<Task>, memory: usize) -> (usize, usize) {
-        match task.filter(|task| !task.is_alone()) {
-            Some(task) => self.or(memory, task.vcores()),
-            None => self.or_whole_machine(),
+impl MemoryArgs {
+    /// The defaults apply where the user has said nothing.
+    fn or(&self, memory: usize, threads: usize) -> Resources {
+        Resources {
+            memory: self.memory.unwrap_or(memory),
+            threads: self.threads.map_or(threads.min(cores()), usize::from),
         }
     }
 
-    pub fn or_whole_machine(&self) -> (usize, usize) {
+    /// A task in a container has its vcores, and `in_container` bytes.
+    pub fn in_task(&self, task: Option<Task>, in_container: usize) -> Resources {
+        match task.filter(|task| !task.is_alone()) {
+            Some(task) => self.or(in_container, task.vcores()),
+            None => self.on_whole_machine(),
+        }
+    }
+
+    pub fn on_whole_machine(&self) -> Resources {
         self.or(DEFAULT_MEMORY, usize::MAX)
     }
 }

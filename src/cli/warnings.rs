@@ -51,7 +51,13 @@ fn warning(item: Item, tally: &Tally) -> Option<String> {
     };
     let text = match item {
         _ if count == 0 => return None,
-        Item::Words | Item::Files | Item::RecordFiles | Item::Matched | Item::Hidden => {
+        Item::Words
+        | Item::Files
+        | Item::Documents
+        | Item::TextBytes
+        | Item::RecordFiles
+        | Item::Matched
+        | Item::Hidden => {
             return None;
         }
         Item::TextFiles if tally.get(Item::RecordFiles) == 0 || tally.get(Item::Ambiguous) > 0 => {

@@ -32,6 +32,10 @@ impl<'a> Lister<'a> {
 }
 
 impl Target for Lister<'_> {
+    fn end_file(&mut self) -> Result<()> {
+        self.sink.end_file()
+    }
+
     fn enter_group(&mut self, group: &[u8]) -> Result<()> {
         self.suffix.clear();
         append_group(group, &mut self.suffix);

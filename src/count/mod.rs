@@ -22,6 +22,11 @@ use pending::Pending;
 
 /// Takes the keys that one thread finds in the text.
 pub trait Target: Send {
+    /// Notes that the keys that follow come from another file than those before.
+    fn end_file(&mut self) -> Result<()> {
+        Ok(())
+    }
+
     /// The keys that follow belong to this group.
     fn enter_group(&mut self, group: &[u8]) -> Result<()>;
 

@@ -170,6 +170,14 @@ impl Worker<'_> {
                 tally.note(Item::Nuls, block.location(nul), "");
             }
         }
+        // The parsers count the documents and the bytes of records.
+        if block.records.is_empty() {
+            tally.count(Item::TextBytes, block.len as u64);
+        }
+        if block.origin.lines_are_documents {
+            let lines = block.passages(true).filter(|line| !line.is_unfinished);
+            tally.count(Item::Documents, lines.count() as u64);
+        }
         (self.visit)(block, tally)
     }
 }

@@ -30,6 +30,9 @@ items! {
     Words = "Words",
     /// Files and members of archives that were read.
     Files = "Files",
+    Documents = "Documents",
+    /// The bytes of text after decompressing, decoding and choosing fields.
+    TextBytes = "Bytes of text",
     /// Those of the files that held plain text.
     TextFiles = "Files of plain text",
     /// Those of the files that held records.

@@ -247,6 +247,9 @@ impl Walk<'_> {
         if layer.range.start == 0 {
             let is_empty = layer.has_head && layer.bytes.head(1)?.is_empty();
             self.tally.count(Item::Files, 1);
+            let is_one_document =
+                reading.layout == Layout::Text && !layer.origin.lines_are_documents;
+            self.tally.count(Item::Documents, is_one_document.into());
             if !is_empty {
                 self.note_format(
                     Location::of_file(&layer.origin.clone().into()),

@@ -158,11 +158,12 @@ fn report(input: Input, budget: Budget, top: Option<usize>, min_count: u64) -> V
     let format = Format::Tsv { separator: b'\t' };
     let mut out = Vec::new();
     let settings = Settings {
+        has_groups: false,
         top,
         min_count,
         format,
     };
-    let mut report = settings.open(&mut out, 0);
+    let mut report = settings.open(&mut out, 0).unwrap();
     let (runs, _) = reduce::sum(&as_counts(input), Dialect::Edited, budget).unwrap();
     runs.merge_wanted(settings.wanted(), budget, &mut *report)
         .and_then(|()| report.finish())

@@ -30,6 +30,11 @@ pub trait Sink: Send {
         batch.pieces().try_for_each(|word| self.add(word, 1))
     }
 
+    /// Notes that the records of one input file have all come. Only an unsummed list is told.
+    fn end_file(&mut self) -> Result<()> {
+        Ok(())
+    }
+
     /// Passes on whatever is still held.
     fn finish(&mut self) -> Result<()>;
 }
@@ -41,5 +46,28 @@ impl Sink for &mut dyn Sink {
 
     fn finish(&mut self) -> Result<()> {
         (**self).finish()
+    }
+}
+
+/// Counts the rows that pass through it.
+pub struct Counted<'a> {
+    next: Box<dyn Sink + 'a>,
+    pub rows: u64,
+}
+
+impl<'a> Counted<'a> {
+    pub fn new(next: Box<dyn Sink + 'a>) -> Self {
+        Self { next, rows: 0 }
+    }
+}
+
+impl Sink for Counted<'_> {
+    fn add(&mut self, word: &[u8], count: u64) -> Result<()> {
+        self.rows += 1;
+        self.next.add(word, count)
+    }
+
+    fn finish(&mut self) -> Result<()> {
+        self.next.finish()
     }
 }

@@ -3,7 +3,7 @@
 use unicode_segmentation::UnicodeSegmentation;
 use unicode_width::UnicodeWidthStr;
 
-use super::as_text;
+use super::row::as_text;
 
 const WIDEST_LABEL: usize = 30;
 

@@ -6,8 +6,9 @@ mod json;
 mod label;
 mod picture;
 mod rank;
+mod rank_groups;
+mod row;
 
-use std::borrow::Cow;
 use std::io::{BufWriter, Write};
 
 use anyhow::Result;
@@ -20,6 +21,7 @@ use json::Json;
 pub use picture::Drawing;
 use picture::Picture;
 use rank::Top;
+use rank_groups::TopOfGroups;
 
 #[derive(Clone, Copy)]
 pub enum Format {
@@ -32,7 +34,9 @@ pub enum Format {
 
 #[derive(Clone, Copy)]
 pub struct Settings {
-    /// Rank by count, and keep this many words.
+    /// Whether each key is a word and a group.
+    pub has_groups: bool,
+    /// Ranks by count, and keeps this many words, or with groups this many of each.
     pub top: Option<usize>,
     pub min_count: u64,
     pub format: Format,
@@ -41,7 +45,7 @@ pub struct Settings {
 impl Settings {
     pub fn wanted(self) -> Wanted {
         Wanted {
-            top: self.top.unwrap_or(usize::MAX),
+            top: self.top.filter(|_| !self.has_groups).unwrap_or(usize::MAX),
             min_count: self.min_count,
         }
     }
@@ -49,7 +53,12 @@ impl Settings {
     /// The most words that the report holds.
     pub fn held_words(self) -> usize {
         let is_chart = matches!(self.format, Format::Chart { .. });
-        self.top.unwrap_or(if is_chart { usize::MAX } else { 0 })
+        match self.top {
+            Some(_) if self.has_groups => usize::MAX,
+            Some(keep) => keep,
+            None if is_chart => usize::MAX,
+            None => 0,
+        }
     }
 
     /// The chain of stages that takes totals and writes the answer to `out`.
@@ -57,25 +66,33 @@ impl Settings {
         self,
         out: impl Write + Send + 'a,
         mut for_holding: usize,
-    ) -> Box<dyn Sink + 'a> {
+    ) -> Result<Box<dyn Sink + 'a>> {
+        let has_groups = self.has_groups;
         let mut sink: Box<dyn Sink> = match self.format {
             Format::Tsv { separator } => Box::new(Writer::new(out, separator)),
-            Format::Json => Box::new(Json::new(BufWriter::new(out))),
-            Format::Csv => Box::new(Csv::new(BufWriter::new(out))),
+            Format::Json => Box::new(Json::new(BufWriter::new(out), has_groups)),
+            Format::Csv => Box::new(Csv::new(BufWriter::new(out), has_groups)),
             Format::Chart { columns } => {
                 // The ranking and the chart each hold the words.
                 for_holding /= if self.top.is_some() { 2 } else { 1 };
-                Box::new(Chart::new(BufWriter::new(out), columns, for_holding))
+                Box::new(Chart::new(
+                    BufWriter::new(out),
+                    columns,
+                    has_groups,
+                    for_holding,
+                ))
             }
-            Format::Picture(drawing) => Box::new(Picture::new(out, drawing)),
+            Format::Picture(drawing) => Box::new(Picture::new(out, drawing, has_groups)),
         };
-        if let Some(keep) = self.top {
-            sink = Box::new(Top::new(sink, keep, for_holding));
+        match self.top {
+            Some(keep) if has_groups => sink = Box::new(TopOfGroups::new(sink, keep, for_holding)?),
+            Some(keep) => sink = Box::new(Top::new(sink, keep, for_holding)),
+            None => {}
         }
         if self.min_count > 0 {
             sink = Box::new(AtLeast(self.min_count, sink));
         }
-        sink
+        Ok(sink)
     }
 }
 
@@ -92,11 +109,4 @@ impl Sink for AtLeast<'_> {
     fn finish(&mut self) -> Result<()> {
         self.1.finish()
     }
-}
-
-/// Bytes that are not UTF-8 are spelled `\xNN`: U+FFFD would make different words look the same.
-fn as_text(word: &[u8]) -> Cow<'_, str> {
-    let spell =
-        |chunk: std::str::Utf8Chunk| format!("{}{}", chunk.valid(), chunk.invalid().escape_ascii());
-    str::from_utf8(word).map_or_else(|_| word.utf8_chunks().map(spell).collect(), Cow::from)
 }

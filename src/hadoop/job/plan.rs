@@ -83,6 +83,7 @@ pub struct Plan {
     /// The arguments of the streaming jar, but for the input.
     pub arguments: Vec<String>,
     pub limits: Limits,
+    pub reducers: usize,
     /// Whether the plan, and not the user, has put the job into one container.
     pub is_in_one_container: bool,
 }
@@ -168,6 +169,7 @@ pub fn plan(request: &Request, site: Site, workload: Workload, may_share_contain
     add("-output", request.output.clone());
     Plan {
         arguments,
+        reducers: site.reducers,
         limits: split_limits(request, site, workload, is_in_one_container),
         is_in_one_container,
     }

@@ -1,5 +1,6 @@
 //! Takes a job from its request to its part files.
 
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow, bail};
@@ -74,18 +75,22 @@ impl<'a> Job<'a> {
         })
     }
 
+    fn plan_only(&self, may_share_container: bool) -> Plan {
+        plan(
+            &self.request,
+            self.site,
+            Workload::of(&self.files),
+            may_share_container,
+        )
+    }
+
     /// Plans the job, and writes its splits where the adaptor will find them.
     fn plan(
         &self,
         shipment: &mut Shipment,
         may_share_container: bool,
     ) -> Result<(Plan, Vec<String>)> {
-        let plan = plan(
-            &self.request,
-            self.site,
-            Workload::of(&self.files),
-            may_share_container,
-        );
+        let plan = self.plan_only(may_share_container);
         let mut inputs = self.request.inputs.clone();
         if self.request.input_format().is_none() {
             let mut bytes = Vec::new();
@@ -201,18 +206,32 @@ impl<'a> Job<'a> {
         self.delete("", true)
     }
 
-    /// The sum of the tasks' counters in `group`, unless Hadoop has lost them.
-    pub fn counters(&self, group: &str) -> Option<Tally> {
-        let (fields, mut tally) = (
-            self.client.ask(&["counters", group]).ok()?,
-            Tally::default(),
-        );
-        for [name, value] in fields.as_chunks().0 {
-            if let Some(&item) = Item::ALL.iter().find(|item| item.name() == name) {
-                tally.count(item, value.parse().ok()?);
-            }
+    pub fn output_folder(&self) -> &str {
+        &self.request.output
+    }
+
+    pub fn has_reducers(&self) -> bool {
+        self.plan_only(false).reducers > 0
+    }
+
+    fn counters(&self, group: &str) -> HashMap<String, u64> {
+        let fields = self.client.ask(&["counters", group]).unwrap_or_default();
+        let counter = |[name, value]: &[String; 2]| Some((name.clone(), value.parse().ok()?));
+        fields.as_chunks().0.iter().filter_map(counter).collect()
+    }
+
+    pub fn counter(&self, group: &str, name: &str) -> Option<u64> {
+        self.counters(group).get(name).copied()
+    }
+
+    /// The sum of the tasks' counters in `group`, unless Hadoop has lost them. A client that misses
+    /// the application master's last seconds gets none, and no error.
+    pub fn tally(&self, group: &str) -> Option<Tally> {
+        let (counters, mut tally) = (self.counters(group), Tally::default());
+        for &item in Item::ALL {
+            tally.count(item, counters.get(item.name()).copied().unwrap_or(0));
         }
-        Some(tally)
+        (self.files.is_empty() || !counters.is_empty()).then_some(tally)
     }
 
     pub fn parts(&self, options: &Options) -> Result<Vec<Source>> {

@@ -11,6 +11,7 @@ use std::env;
 pub use blocks::Adaptor;
 #[cfg(test)]
 pub use framing::Framing;
+pub use reporter::DISTINCT_COUNTER;
 pub use wire::Keys;
 
 /// The Streaming task that this process belongs to. The job's settings are in the environment.

@@ -5,6 +5,9 @@ use std::io::{self, Write};
 use super::Task;
 use crate::input::{Item, Tally};
 
+/// The reducers' counter of the rows that they have written.
+pub const DISTINCT_COUNTER: &str = "Distinct words";
+
 #[derive(Clone)]
 pub struct Reporter {
     prefix: String,
@@ -34,7 +37,7 @@ impl Reporter {
     }
 
     /// `name` must hold no comma.
-    fn count(&self, name: &str, amount: u64) {
+    pub fn count(&self, name: &str, amount: u64) {
         self.send(&format!("counter:{},{name},{amount}", self.program));
     }
 

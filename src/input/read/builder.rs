@@ -21,6 +21,7 @@ pub struct Outcome {
     pub found: FieldSet,
     /// The records in which some field has no text.
     lacking: u64,
+    text_bytes: u64,
 }
 
 impl Outcome {
@@ -29,6 +30,7 @@ impl Outcome {
         self.bad += other.bad;
         self.found |= other.found;
         self.lacking += other.lacking;
+        self.text_bytes += other.text_bytes;
     }
 }
 
@@ -104,9 +106,9 @@ impl<'a> Builder<'a> {
         let lacking = (with_text & self.fields.texts != self.fields.texts).into();
         self.outcome.add(Outcome {
             records: 1,
-            bad: 0,
             found: found | with_text,
             lacking,
+            ..Outcome::default()
         });
     }
 
@@ -131,7 +133,9 @@ impl<'a> Builder<'a> {
     /// Adds the field's text that `append` writes.
     pub fn push_with(&mut self, append: impl FnOnce(&mut Vec<u8>)) {
         let buffer = &mut self.block.buffer;
+        let start = buffer.len();
         append(buffer);
+        self.outcome.text_bytes += (buffer.len() - start) as u64;
         if buffer.last().is_some_and(|&last| last != b'\n') {
             buffer.push(b'\n');
         }
@@ -161,6 +165,8 @@ impl<'a> Builder<'a> {
     pub fn finish(self) -> Outcome {
         self.block.len = self.len();
         self.block.buffer.resize(self.block.len + PADDING, 0);
+        self.tally.count(Item::Documents, self.outcome.records);
+        self.tally.count(Item::TextBytes, self.outcome.text_bytes);
         self.tally.count(Item::LackingField, self.outcome.lacking);
         self.outcome
     }

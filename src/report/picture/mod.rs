@@ -14,6 +14,7 @@ use anyhow::{Context, Result, ensure};
 use unicode_width::UnicodeWidthStr;
 
 use super::label::label;
+use super::row::parts;
 use crate::record::{Sink, WRITE_FAILED};
 
 /// More could not be read, and the time to pack a cloud grows with the cube of the number.
@@ -45,13 +46,18 @@ struct Word {
 pub struct Picture<W> {
     out: W,
     drawing: Drawing,
+    has_groups: bool,
+    /// The one group that the picture is of.
+    group: Option<Vec<u8>>,
     words: Vec<Word>,
 }
 
 impl<W> Picture<W> {
-    pub fn new(out: W, drawing: Drawing) -> Self {
+    pub fn new(out: W, drawing: Drawing, has_groups: bool) -> Self {
         Self {
             out,
+            has_groups,
+            group: None,
             drawing,
             words: Vec::new(),
         }
@@ -59,7 +65,12 @@ impl<W> Picture<W> {
 }
 
 impl<W: Write + Send> Sink for Picture<W> {
-    fn add(&mut self, word: &[u8], count: u64) -> Result<()> {
+    fn add(&mut self, key: &[u8], count: u64) -> Result<()> {
+        let (word, group) = parts(key, self.has_groups)?;
+        ensure!(
+            group.is_none_or(|group| self.group.get_or_insert_with(|| group.into()) == group),
+            "a picture shows one group at most; count one of them, or use --format chart"
+        );
         ensure!(
             self.words.len() < MOST_WORDS,
             "a picture holds at most {MOST_WORDS} words; ask for fewer with --top or --min-count"

@@ -19,6 +19,7 @@ fn nothing_is_miscounted_for_want_of_a_feature() {
         ("packed", "zstd"),
         ("columns", "parquet"),
         ("--skip text text", "regex"),
+        ("--pattern a text", "regex"),
         ("--split chinese text", "dictionaries"),
         ("--split unicode text", "dictionaries"),
     ] {

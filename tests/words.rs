@@ -56,6 +56,13 @@ const ROWS: &[(&str, &str, &str)] = &[
     // Words that are left out
     ("--split unicode --no-numbers", "in 1984 3.75 ２０ Ⅳ mp3 一 ٣", "in - - - - mp3 一 -"),
     ("--no-numbers", "a 12:30 -- b2", "a - - b2"),
+    // Patterns
+    (r"--pattern '\w+(-\w+)*'", "an x-ray, (cafe\u{301}) a--b", "an x-ray caf\u{e9} a b"),
+    (r"--pattern '#[a-z]+' --lowercase", "#Red#fox no b%ffd #b%ffd", "#red #fox"),
+    (r"--pattern '\w\w+' --lowercase", "A Red don’t b%ffd", "red don b%ffd"),
+    (r"--pattern '\p{Emoji_Presentation}|x*'", "a😀😀b", "😀 😀"),
+    (r"--pattern '.+' --stop-words stop", "a\u{3000}b don’t c\u{a0}d", "a b - c d"),
+    ("--split unicode", "a\u{202f}\u{93f}", "a \u{93f}"),
     // Lists
     ("--split unicode --lowercase --stop-words stop", "a f\u{fc}r Fu\u{308}r don't don’t e.g., word b", "a - - - - - - b"),
     ("--split unicode --skip skip", "a caf\u{e9} cafe\u{301} b", "a b"),

@@ -6,7 +6,7 @@ use clap::Args;
 use super::input::InputArgs;
 use super::summing::{CombineArgs, MemoryArgs};
 use super::usage_error;
-use super::words::{Split, WordArgs};
+use super::words::WordArgs;
 use crate::input::Options;
 
 #[derive(Args)]
@@ -55,7 +55,7 @@ impl TextArgs {
         self.words.refuse_under_split_space("--by", by.is_some())?;
         let options = Options {
             by_file: *by_file,
-            needs_characters: !matches!(self.words.split, Split::Whitespace | Split::Space),
+            needs_characters: self.words.segments(),
             joins_lines: self.words.join_lines,
             once_per_document: *documents,
             deletes_patterns: !self.words.skip.is_empty(),

@@ -17,6 +17,15 @@ pub struct WordArgs {
     #[arg(long, value_enum, value_name = "RULE", default_value_t)]
     pub split: Split,
 
+    /// In the place of --split: the words are the matches of REGEX within each piece between white space
+    #[arg(
+        long,
+        value_name = "REGEX",
+        allow_hyphen_values = true,
+        conflicts_with = "split"
+    )]
+    pattern: Option<String>,
+
     /// Count each N words in a row, joined by a space; N is at most 100
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = value_parser!(u8).range(1..=LONGEST_NGRAM as i64))]
     pub ngram: u8,
@@ -75,6 +84,11 @@ pub enum Split {
 }
 
 impl WordArgs {
+    /// Whether the rule finds words by their characters, and does not just cut at ASCII white space.
+    pub fn segments(&self) -> bool {
+        self.pattern.is_some() || !matches!(self.split, Split::Whitespace | Split::Space)
+    }
+
     /// The files that the options name.
     pub fn lists(&self) -> impl Iterator<Item = &Path> {
         let lists = [&self.stop_words, &self.skip, &self.dict, &self.only];
@@ -100,7 +114,13 @@ impl WordArgs {
         self.refuse_under_split_space("--only", !self.only.is_empty())?;
         let mut warnings = Vec::new();
         let (pieces, segmenter) = match self.split {
-            Split::Whitespace => (Pieces::Whitespace, None),
+            Split::Whitespace => (
+                Pieces::Whitespace,
+                self.pattern
+                    .as_deref()
+                    .map(|pattern| self.matches(pattern, &mut warnings))
+                    .transpose()?,
+            ),
             Split::Space => (Pieces::Space, None),
             Split::Unicode => (Pieces::Whitespace, Some(Segmenter::Unicode)),
             Split::Chinese => (Pieces::Whitespace, Some(self.chinese(&mut warnings)?)),
@@ -135,6 +155,21 @@ impl WordArgs {
         };
         warnings.iter().for_each(|warning| say(warning));
         Ok(tokenizer)
+    }
+
+    #[cfg(feature = "regex")]
+    fn matches(&self, pattern: &str, warnings: &mut Vec<String>) -> Result<Segmenter> {
+        let matches = crate::words::Matches::new(pattern, self.lowercase, warnings);
+        Ok(Segmenter::Matches(
+            matches
+                .map_err(|error| usage_error(&format!("--pattern: {error}")))?
+                .into(),
+        ))
+    }
+
+    #[cfg(not(feature = "regex"))]
+    fn matches(&self, _: &str, _: &mut Vec<String>) -> Result<Segmenter> {
+        Err(crate::missing_feature("regex").context("--pattern"))
     }
 
     #[cfg(feature = "dictionaries")]

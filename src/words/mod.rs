@@ -9,6 +9,8 @@ mod edges;
 mod join;
 #[cfg(feature = "regex")]
 mod lookahead;
+#[cfg(feature = "regex")]
+mod matches;
 mod memo;
 mod ngram;
 mod normalize;
@@ -34,6 +36,8 @@ use fearless_simd::Level;
 
 #[cfg(feature = "dictionaries")]
 pub use chinese::Chinese;
+#[cfg(feature = "regex")]
+pub use matches::Matches;
 pub use ngram::LONGEST_NGRAM;
 pub use phrases::Phrases;
 pub use rules::{Filters, Rules};

@@ -52,6 +52,18 @@ pub fn to_lowercase<'a>(text: &'a str, scratch: &'a mut String) -> &'a str {
     scratch
 }
 
+/// Lower case as the segmenting rules have it, for text that is in NFC.
+pub fn fold_case(text: &str) -> String {
+    let lower = text.to_lowercase();
+    // Some small letters have a composed form that their capital lacks, as ǰ does.
+    if lower != text
+        && let Cow::Owned(composed) = compose(&lower)
+    {
+        return composed;
+    }
+    lower
+}
+
 fn may_change(c: char) -> bool {
     matches!(c, '‘' | '’' | '＇' | LETTER_APOSTROPHE | NARROW_SPACE)
         || JOINERS.contains(&c)

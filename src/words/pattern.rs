@@ -1,4 +1,4 @@
-//! One regular expression of `--skip`.
+//! One regular expression of `--skip` or `--pattern`.
 
 use std::ops::Range;
 use std::sync::OnceLock;
@@ -60,11 +60,11 @@ impl Pattern {
         needs_capitals(&self.syntax)
     }
 
-    /// Calls `visit` with each match that is not empty.
+    /// Calls `visit` with each match that is not empty. Without a `cache`, each search borrows one.
     pub fn for_each_match(
         &self,
         line: &[u8],
-        cache: &mut Cache,
+        mut cache: Option<&mut Cache>,
         mut visit: impl FnMut(Range<usize>),
     ) -> Result<(), TooSlow> {
         let longest = self.syntax.properties().maximum_len();
@@ -80,7 +80,11 @@ impl Pattern {
                 horizon = walk.horizon(from).ok_or(TooSlow)?;
             }
             let input = Input::new(line).range(from..horizon);
-            let Some(found) = self.regex.search_with(cache, &input) else {
+            let found = match &mut cache {
+                Some(cache) => self.regex.search_with(cache, &input),
+                None => self.regex.search(&input),
+            };
+            let Some(found) = found else {
                 break;
             };
             from = found.end() + usize::from(found.is_empty());
@@ -115,7 +119,7 @@ mod tests {
     use super::*;
 
     proptest! {
-        #![proptest_config(ProptestConfig::with_cases(48))]
+        #![proptest_config(crate::properties::config(48))]
 
         #[test]
         fn watched_searches_find_what_plain_ones_do(
@@ -128,8 +132,8 @@ mod tests {
             let pattern = Pattern::new(pattern).unwrap();
             let plain = pattern.regex.find_iter(&line).filter(|found| !found.is_empty());
             let plain: Vec<_> = plain.map(|found| found.range()).collect();
-            let (mut found, cache) = (Vec::new(), &mut pattern.create_cache());
-            pattern.for_each_match(line.as_bytes(), cache, |range| found.push(range)).unwrap();
+            let mut found = Vec::new();
+            pattern.for_each_match(line.as_bytes(), None, |range| found.push(range)).unwrap();
             prop_assert_eq!(found, plain);
         }
     }

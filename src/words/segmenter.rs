@@ -9,6 +9,8 @@ use super::{characters, stretch, unicode};
 pub enum Segmenter {
     Unicode,
     Characters,
+    #[cfg(feature = "regex")]
+    Matches(Box<super::Matches>),
     #[cfg(feature = "dictionaries")]
     Chinese(Box<super::Chinese>),
 }
@@ -20,11 +22,22 @@ impl Segmenter {
         let word = match self {
             Self::Unicode => trim_punctuation(piece),
             Self::Characters => return None,
+            #[cfg(feature = "regex")]
+            Self::Matches(_) => return None,
             // Other marks may belong to a dictionary word, as in `C++`.
             #[cfg(feature = "dictionaries")]
             Self::Chinese(_) => piece.strip_suffix(b",").unwrap_or(piece),
         };
         (!word.is_empty() && word.iter().all(u8::is_ascii_alphanumeric)).then_some(word)
+    }
+
+    /// Whether a place to cut a long stretch can be found by looking at what lies near it. A
+    /// pattern's matches can depend on text at any distance.
+    pub fn is_local(&self) -> bool {
+        #[cfg(feature = "regex")]
+        return !matches!(self, Self::Matches(_));
+        #[cfg(not(feature = "regex"))]
+        true
     }
 
     pub fn for_each_word(
@@ -55,6 +68,8 @@ impl Segmenter {
                     bytes => emit(Part::Raw(bytes)),
                 }
             }),
+            #[cfg(feature = "regex")]
+            (Part::Raw(word), Self::Matches(matches)) if !matches.might_match(word)? => Ok(()),
             (Part::Raw(_), _) => emit(part),
         })
     }
@@ -65,9 +80,12 @@ impl Segmenter {
         } else {
             normalize(text)
         };
-        let emit = &mut |word: &str| emit(Part::Text(word));
+        // Normalising can make a space, which a mark after it would otherwise join.
+        let emit = &mut |word: &str| emit(Part::Text(word.trim_start_matches(' ')));
         match self {
             Self::Unicode => unicode::for_each_word(text, emit),
+            #[cfg(feature = "regex")]
+            Self::Matches(matches) => matches.for_each_word(text, emit),
             Self::Characters => characters::for_each_word(text, emit),
             #[cfg(feature = "dictionaries")]
             Self::Chinese(chinese) => chinese.for_each_word(text, emit),

@@ -136,7 +136,7 @@ fn delete_matches(
 ) -> Result<usize, TooSlow> {
     let mut spared = spared.iter().peekable();
     let mut tail = 0;
-    pattern.for_each_match(line, cache, |found| {
+    pattern.for_each_match(line, Some(cache), |found| {
         while spared.next_if(|raw| raw.end <= found.start).is_some() {}
         if spared.peek().is_none_or(|raw| raw.start >= found.end) {
             rest.extend(&line[tail..found.start]);

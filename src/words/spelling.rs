@@ -1,12 +1,10 @@
 //! The words of a piece as they are counted. Text and stop lists both go through this.
 
-use std::borrow::Cow;
-
 use anyhow::Result;
 
 use super::Segmenter;
 use super::damaged::Part;
-use super::normalize::{compose, to_lowercase};
+use super::normalize::{fold_case, to_lowercase};
 
 pub struct Spelling {
     pub segmenter: Option<Segmenter>,
@@ -47,13 +45,7 @@ impl Spelling {
         if self.segmenter.is_none() || text.is_ascii() {
             return to_lowercase(text, scratch).as_bytes();
         }
-        // Some small letters have a composed form that their capital lacks, as ǰ does.
-        *scratch = text.to_lowercase();
-        if scratch != text
-            && let Cow::Owned(composed) = compose(scratch)
-        {
-            *scratch = composed;
-        }
+        *scratch = fold_case(text);
         scratch.as_bytes()
     }
 }

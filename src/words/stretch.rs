@@ -36,6 +36,9 @@ pub fn windows<'a>(segmenter: &Segmenter, mut rest: &'a [u8]) -> impl Iterator<I
 
 /// A place near the end where a cut changes no word. Trying it out serves every rule alike.
 fn last_break(segmenter: &Segmenter, stretch: &[u8]) -> Option<usize> {
+    if !segmenter.is_local() {
+        return None;
+    }
     let is_in_word = |at: usize| {
         let neighbours = [
             stretch[..at].chars().next_back(),

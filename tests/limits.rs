@@ -515,3 +515,30 @@ fn long_parquet_rows_are_held_one_at_a_time() {
         );
     }
 }
+
+#[test]
+fn a_million_groups_and_a_huge_document_keep_to_the_memory() {
+    let sandbox = Sandbox::new();
+    sandbox.succeeds("seq -f '{\"id\":%.0f,\"text\":\"red fox red\"}' 1000000 1999999 > a.jsonl; { seq 1000000 4999999; seq 1000000 4999999; } > twice");
+    for (arguments, expected) in [
+        (
+            "--by id a.jsonl",
+            "seq -f $'fox\\t%.0f\\t1' 1000000 1999999; seq -f $'red\\t%.0f\\t2' 1000000 1999999",
+        ),
+        (
+            "--by id --top 1 a.jsonl",
+            "seq -f $'red\\t%.0f\\t2' 1000000 1999999",
+        ),
+        (
+            "--documents twice twice",
+            "seq -f $'%.0f\\t2' 1000000 4999999",
+        ),
+    ] {
+        let peak = peak_mib(
+            &sandbox,
+            &format!("wc-local --memory 32M {arguments} > out"),
+        );
+        assert!(peak < 32 + 32, "{arguments}: {peak} MiB");
+        sandbox.succeeds(&format!("cmp out <({expected})"));
+    }
+}

@@ -51,15 +51,6 @@ fn text(words: usize) -> impl Strategy<Value = Vec<u8>> {
     vec((word(), gap).prop_map(join), 0..words).prop_map(|parts| parts.concat())
 }
 
-/// Most are so small that everything spills.
-fn budget() -> impl Strategy<Value = Budget> {
-    let per_thread = select(&[1, 1, 40_000, 200_000, 1 << 30][..]);
-    (1..5usize, per_thread).prop_map(|(threads, per_thread)| Budget {
-        threads,
-        per_thread,
-    })
-}
-
 fn records(most: usize) -> impl Strategy<Value = Records> {
     let count = prop_oneof![Just(1), 0..1000u64];
     let run = (word(), count, 1..4usize).prop_map(|(w, count, n)| vec![(w.into(), count); n]);
@@ -198,7 +189,7 @@ proptest! {
 
     #[test]
     fn top_is_the_start_of_the_full_ranking(records in records(2000), top in 1..300usize) {
-        let output = report(input(&[print(&records)], (4096, 4096)), Budget::new(1 << 30, 2), Some(top), 0);
+        let output = report(input(&[print(&records)], (4096, 4096)), Budget::new(1 << 30, 2), ranking(Some(top), 0));
         let mut expected = totals(records);
         expected.sort_by_key(|&(_, count)| std::cmp::Reverse(count));
         expected.truncate(top);

@@ -3,6 +3,7 @@
 //! packing or storing the text.
 
 mod counting;
+mod documents;
 mod storage;
 
 use std::collections::BTreeMap;
@@ -12,7 +13,7 @@ use std::sync::Arc;
 use bstr::{BString, ByteSlice};
 use fearless_simd::Level;
 use proptest::prelude::*;
-use proptest::sample::select;
+use proptest::sample::{Index, select};
 use proptest::test_runner::RngSeed;
 
 use crate::budget::Budget;
@@ -102,6 +103,21 @@ fn source(name: &str, bytes: Vec<u8>, read_size: usize, is_seekable: bool) -> So
     }
 }
 
+/// The byte ranges of a file that is divided among tasks at these `splits`.
+fn split_sources(name: &str, bytes: &[u8], read_size: usize, splits: &[Index]) -> Vec<Source> {
+    let mut edges: Vec<_> = splits
+        .iter()
+        .map(|at| 1 + at.index(bytes.len() + 1) as u64)
+        .collect();
+    edges.extend([0, u64::MAX]);
+    edges.sort();
+    let part = |edges: &[u64]| Source {
+        range: edges[0]..edges[1],
+        ..source(name, bytes.into(), read_size, true)
+    };
+    edges.windows(2).map(part).collect()
+}
+
 /// Files and streams by turns.
 fn input(files: &[Vec<u8>], (block_size, read_size): Sizes) -> Input {
     let files = files.iter().enumerate();
@@ -151,18 +167,20 @@ fn as_counts(input: Input) -> Input {
 }
 
 fn reduce(input: Input, budget: Budget) -> Vec<u8> {
-    report(input, budget, None, 0)
+    report(input, budget, ranking(None, 0))
 }
 
-fn report(input: Input, budget: Budget, top: Option<usize>, min_count: u64) -> Vec<u8> {
-    let format = Format::Tsv { separator: b'\t' };
-    let mut out = Vec::new();
-    let settings = Settings {
+fn ranking(top: Option<usize>, min_count: u64) -> Settings {
+    Settings {
         has_groups: false,
         top,
         min_count,
-        format,
-    };
+        format: Format::Tsv { separator: b'\t' },
+    }
+}
+
+fn report(input: Input, budget: Budget, settings: Settings) -> Vec<u8> {
+    let mut out = Vec::new();
     let mut report = settings.open(&mut out, 0).unwrap();
     let (runs, _) = reduce::sum(&as_counts(input), Dialect::Edited, budget).unwrap();
     runs.merge_wanted(settings.wanted(), budget, &mut *report)
@@ -200,6 +218,15 @@ fn plain(pieces: Pieces, level: Level) -> Tokenizer {
 fn sizes() -> impl Strategy<Value = Sizes> {
     let size = || prop_oneof![1..4usize, 4..200usize, Just(1 << 16)];
     (size(), size())
+}
+
+/// Most are so small that everything spills.
+fn budget() -> impl Strategy<Value = Budget> {
+    let per_thread = select(&[1, 1, 40_000, 200_000, 1 << 30][..]);
+    (1..5usize, per_thread).prop_map(|(threads, per_thread)| Budget {
+        threads,
+        per_thread,
+    })
 }
 
 fn pieces() -> impl Strategy<Value = Pieces> {

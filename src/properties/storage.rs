@@ -205,20 +205,15 @@ impl Reading {
         field: Option<&str>,
         pieces: Pieces,
     ) -> anyhow::Result<Records> {
-        let splits = self.splits.iter().filter(|_| self.is_seekable);
-        let mut edges: Vec<_> = splits
-            .map(|at| 1 + at.index(bytes.len() + 1) as u64)
-            .collect();
-        edges.extend([0, u64::MAX]);
-        edges.sort();
-        let share = |edges: &[u64]| Source {
-            range: edges[0]..edges[1],
-            ..source(name, bytes.clone(), self.sizes.1, self.is_seekable)
+        let sources = if self.is_seekable {
+            split_sources(name, bytes, self.sizes.1, &self.splits)
+        } else {
+            vec![source(name, bytes.clone(), self.sizes.1, false)]
         };
         let input = Input {
             block_size: self.sizes.0,
             ..Input::new(
-                edges.windows(2).map(share).collect(),
+                sources,
                 Options {
                     fields: Fields::new(&Vec::from_iter(field.map(String::from)), None),
                     // The tables with numbered fields are those with backslashes.

@@ -363,3 +363,39 @@ fn the_archive_runs_both_jobs_without_rust() {
     sandbox.succeeds(&format!("{node}; XDG_CACHE_HOME=$PWD/cache HADOOP_HOME=$PWD/home ./wc-hadoop in out; test ! -e cache"));
     assert_eq!(sandbox.parts("out"), ["a\t1\nb\t2\n"]);
 }
+
+#[test]
+#[ignore = "needs Hadoop; scripts/test runs it"]
+fn a_job_that_ends_after_two_of_three_reducers_leaves_no_output() {
+    let sandbox = Sandbox::new();
+    sandbox.succeeds("mkdir bin; seq 1000 > in; cp \"$WC_BIN_DIR/wc-map\" bin");
+    let third_reducer = |script: &str| {
+        let real = common::bin_dir().join("wc-reduce");
+        let wrapper = format!(
+            "#!/bin/bash\nif [[ $mapreduce_task_partition == 2 ]]; then ls out > seen; {script}; fi\nexec '{}'\n",
+            real.display()
+        );
+        sandbox.write("bin/wc-reduce", wrapper);
+        sandbox.succeeds("chmod +x bin/wc-reduce; touch seen");
+    };
+    let job = "WC_BIN_DIR=bin wc-hadoop --reducers 3 in out";
+    third_reducer("exit 9");
+    sandbox.fails(job, 1, "the job failed");
+    assert!(sandbox.succeeds("cat seen").contains_str("part-00001"));
+    assert!(!sandbox.path("out").exists());
+
+    // The plain command leaves the parts, and wc-reduce does not take them for a result.
+    let plain = "-input in -output plain -mapper bin/wc-map -reducer bin/wc-reduce";
+    sandbox.fails(
+        &streaming(&format!("{QUICK} -D mapreduce.job.reduces=3"), plain),
+        1,
+        "",
+    );
+    sandbox.fails("wc-reduce plain", 1, "has no _SUCCESS");
+
+    third_reducer("exec sleep 600");
+    common::check_interruption(&sandbox, job, "sleep");
+    assert!(sandbox.succeeds("cat seen").contains_str("part-00001"));
+
+    sandbox.succeeds("wc-hadoop -D mapreduce.fileoutputcommitter.marksuccessfuljobs=false in out; test -e out/_SUCCESS");
+}

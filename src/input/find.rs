@@ -36,7 +36,7 @@ pub struct Search<'a> {
     /// The word lists that the run reads.
     lists: Vec<Identity>,
     /// The folders from an input down to the one that is being listed.
-    ancestors: Vec<Option<Identity>>,
+    ancestors: Vec<(Option<Identity>, Markers)>,
     /// The last folder above an input that was found to be no table.
     checked_parent: BString,
     pub tally: Tally,
@@ -211,17 +211,26 @@ impl<'a> Search<'a> {
     ) -> Result<()> {
         let identity = system.local_path(folder).and_then(Identity::of);
         ensure!(
-            identity.is_none() || !self.ancestors.contains(&identity),
+            identity.is_none()
+                || self
+                    .ancestors
+                    .iter()
+                    .all(|(ancestor, _)| *ancestor != identity),
             "{name}: symbolic links form a loop"
         );
         let mut entries = system.list(folder).with_context(|| name.to_owned())?;
         entries.sort_unstable_by(|a, b| a.name.cmp(&b.name));
         let markers = markers_of(&entries);
         markers.check(name)?;
-        if self.options.format == Some(Format::Counts) && self.ancestors.is_empty() {
-            markers.check_output(name)?;
+        // A job with several outputs has one marker, above all of them.
+        let is_in_finished_job = self
+            .ancestors
+            .iter()
+            .any(|(_, markers)| markers.has_success);
+        if self.options.format == Some(Format::Counts) && !is_in_finished_job {
+            markers.check_output(name, self.ancestors.is_empty())?;
         }
-        self.ancestors.push(identity);
+        self.ancestors.push((identity, markers));
         for entry in entries {
             self.add_entry(system, join(name, &entry.name), entry, below, found)?;
         }

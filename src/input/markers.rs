@@ -11,7 +11,8 @@ pub struct Markers {
     /// The format of the table whose log lies here.
     table: Option<&'static str>,
     has_temporary: bool,
-    has_success: bool,
+    pub has_success: bool,
+    has_parts: bool,
     has_visible: bool,
 }
 
@@ -23,7 +24,10 @@ impl Markers {
             b".hoodie" => self.table = Some("Hudi"),
             b"_temporary" => self.has_temporary = true,
             b"_SUCCESS" => self.has_success = true,
-            _ => self.has_visible |= !is_hidden(name),
+            _ => {
+                self.has_visible |= !is_hidden(name);
+                self.has_parts |= is_part_file(name);
+            }
         }
     }
 
@@ -49,14 +53,31 @@ impl Markers {
         Ok(())
     }
 
-    /// A job that has only just started has written nothing to its output folder.
-    pub fn check_output(self, folder: &BStr) -> Result<()> {
+    /// Checks a folder of counts. A job that has only just started has written nothing to the folder
+    /// that the user `is_naming`, and one that fails leaves the parts of the reducers that had finished.
+    pub fn check_output(self, folder: &BStr, is_naming: bool) -> Result<()> {
         ensure!(
-            self.has_success || self.has_visible,
+            self.has_success || self.has_visible || !is_naming,
             unfinished(folder, "is empty")
+        );
+        ensure!(
+            self.has_success || !self.has_parts,
+            unfinished(folder, "holds part files")
         );
         Ok(())
     }
+}
+
+/// Whether the name is one that Hadoop gives, such as `part-00000` or `part-r-00000.gz`.
+fn is_part_file(name: &[u8]) -> bool {
+    let mut numbers = ["part-", "part-m-", "part-r-"]
+        .iter()
+        .filter_map(|start| name.strip_prefix(start.as_bytes()));
+    numbers.any(|number| {
+        number
+            .first_chunk::<5>()
+            .is_some_and(|digits| digits.iter().all(u8::is_ascii_digit))
+    })
 }
 
 fn unfinished(folder: &BStr, sign: &str) -> String {

@@ -268,8 +268,5 @@ pub fn check_interruption(sandbox: &Sandbox, script: &str, busy: &str) {
     assert!(!child.wait().unwrap().success());
     wait_until("stray processes", &|| names().is_empty());
     assert_eq!(files_in(&temporary), [] as [PathBuf; 0]);
-    let mut after = files_in(&sandbox.path("."));
-    // An output folder is the user's, and is never deleted.
-    after.retain(|path| !path.ends_with("out"));
-    assert_eq!(after, before);
+    assert_eq!(files_in(&sandbox.path(".")), before);
 }

@@ -16,6 +16,7 @@ import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.io.compress.CompressionCodec;
 import org.apache.hadoop.io.compress.CompressionCodecFactory;
 import org.apache.hadoop.mapred.Counters;
+import org.apache.hadoop.mapred.FileOutputFormat;
 import org.apache.hadoop.mapred.JobClient;
 import org.apache.hadoop.mapred.JobConf;
 import org.apache.hadoop.mapred.JobStatus;
@@ -31,9 +32,13 @@ import org.apache.hadoop.yarn.client.api.YarnClient;
 
 /** Does what wc-hadoop asks for on stdin, so that one JVM serves a whole run. */
 public final class Client {
+  private static final int KILL_PATIENCE_MS = 15_000;
+  private static final int KILL_POLL_MS = 50;
+
   private final JobConf conf = new JobConf();
   private volatile RunningJob job;
-  private volatile boolean isRunning;
+  /** The output folder of a job that is not known to have succeeded. It did not exist before the job. */
+  private volatile Path unfinished;
 
   private Client() {}
 
@@ -78,11 +83,27 @@ public final class Client {
 
   private void endJob() {
     try {
-      if (isRunning) {
+      if (unfinished != null && !job.isComplete()) {
         job.killJob();
+        // A task that is still running would make the folder again.
+        for (int waited = 0; waited < KILL_PATIENCE_MS && !job.isComplete(); waited += KILL_POLL_MS) {
+          Thread.sleep(KILL_POLL_MS);
+        }
       }
-    } catch (IOException error) {
+      removeUnfinished();
+    } catch (IOException | InterruptedException error) {
       System.err.println(error);
+    }
+  }
+
+  /** Reducers that have finished have already moved their parts into the output. */
+  private synchronized void removeUnfinished() throws IOException {
+    if (unfinished != null) {
+      FileSystem fs = unfinished.getFileSystem(conf);
+      if (!fs.exists(new Path(unfinished, "_SUCCESS"))) {
+        fs.delete(unfinished, true);
+      }
+      unfinished = null;
     }
   }
 
@@ -122,14 +143,19 @@ public final class Client {
         }
         break;
       case "delete":
-        new Path(args[0]).getFileSystem(conf).delete(new Path(args[0]), Boolean.parseBoolean(args[1]));
+        new Path(args[0]).getFileSystem(conf).delete(new Path(args[0]), true);
+        break;
+      case "succeeded":
+        unfinished = null;
+        break;
+      case "failed":
+        removeUnfinished();
         break;
       case "submit":
         reply.add(submit(args));
         break;
       case "status":
         JobStatus status = job.getJobStatus();
-        isRunning = !status.isJobComplete();
         reply.addAll(Arrays.asList(status.getState(), status.mapProgress(), status.reduceProgress(), status.getFailureInfo()));
         break;
       case "application":
@@ -167,7 +193,7 @@ public final class Client {
           @Override
           public int submitAndMonitorJob() throws IOException {
             job = new JobClient(jobConf_).submitJob(jobConf_);
-            isRunning = true;
+            unfinished = FileOutputFormat.getOutputPath(jobConf_);
             return 0;
           }
         };

@@ -127,6 +127,12 @@ pub fn plan(request: &Request, site: Site, workload: Workload, may_share_contain
         .iter()
         .for_each(|(key, value)| add("-D", format!("{key}={value}")));
 
+    // A folder of parts without the marker is taken for that of a job that failed.
+    add(
+        "-D",
+        "mapreduce.fileoutputcommitter.marksuccessfuljobs=true".into(),
+    );
+
     // The local runner would link shipped files into the user's folder.
     if !site.is_local {
         let lists = request.lists.iter().map(|(_, path)| path);

@@ -151,6 +151,7 @@ impl<'a> Job<'a> {
         let (state, report) = watch::until_end(self.client, self.site.is_local, self.say)?;
         let (examples, own_cause) = self.take_notes()?;
         if state == "SUCCEEDED" {
+            self.client.ask(&["succeeded"])?;
             return Ok(Outcome::Succeeded(examples.into()));
         }
         let might_pass_again = own_cause.is_none() && state == "FAILED";
@@ -164,9 +165,7 @@ impl<'a> Job<'a> {
                 None => cause,
             }
         });
-        // The folder goes only if nothing else is in it.
-        self.delete("/_temporary", true)?;
-        let _ = self.delete("", false);
+        self.client.ask(&["failed"])?;
         Ok(Outcome::Failed {
             cause,
             might_pass_again,
@@ -190,20 +189,18 @@ impl<'a> Job<'a> {
                 cause = Some(text());
             }
         }
-        self.delete(&format!("/{NOTES_FOLDER}"), true)?;
+        self.delete(&format!("/{NOTES_FOLDER}"))?;
         Ok((examples, cause))
     }
 
-    fn delete(&self, inside: &str, with_contents: bool) -> Result<()> {
+    fn delete(&self, inside: &str) -> Result<()> {
         let path = format!("{}{inside}", self.request.output);
-        self.client
-            .ask(&["delete", &path, &with_contents.to_string()])
-            .map(drop)
+        self.client.ask(&["delete", &path]).map(drop)
     }
 
     /// Takes back the result of a job that succeeded, but should not have.
     pub fn discard(&self) -> Result<()> {
-        self.delete("", true)
+        self.delete("")
     }
 
     pub fn output_folder(&self) -> &str {

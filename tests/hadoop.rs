@@ -399,3 +399,29 @@ fn a_job_that_ends_after_two_of_three_reducers_leaves_no_output() {
 
     sandbox.succeeds("wc-hadoop -D mapreduce.fileoutputcommitter.marksuccessfuljobs=false in out; test -e out/_SUCCESS");
 }
+
+#[test]
+#[ignore = "needs Hadoop; scripts/test runs it"]
+fn a_block_codec_gives_all_of_the_text_or_an_error() {
+    let sandbox = Sandbox::new();
+    sandbox.succeeds(
+        "seq 200000 > numbers; seq 1000 > text.snappy; printf '\\x04\\x22\\x4d\\x18\\x64\\x40\\xa7\\0\\0\\0\\0' > tool.lz4
+         wc-hadoop -D mapreduce.output.fileoutputformat.compress=true \
+           -D mapreduce.output.fileoutputformat.compress.codec=org.apache.hadoop.io.compress.SnappyCodec numbers whole
+         part=whole/part-00000.snappy; head -c $(($(stat -c %s $part) / 2)) $part > half.snappy; head -c 4 $part > length.snappy",
+    );
+    let totals = sandbox.succeeds("wc-hadoop whole again --min-count 1");
+    assert_same(
+        &totals,
+        &naive_totals(&sandbox.succeeds("sed 's/$/ 1/' numbers")),
+        "snappy",
+    );
+    for (file, cause) in [
+        ("text.snappy", "is not snappy data"),
+        ("tool.lz4", "is compressed with lz4"),
+        ("half.snappy", "it ends inside a block"),
+        ("length.snappy", "it ends inside a block"),
+    ] {
+        sandbox.fails(&format!("wc-hadoop {file} out"), 1, cause);
+    }
+}

@@ -25,6 +25,7 @@ use super::seekable::{RangeReader, Seekable, WHOLE};
 use super::signature::{Archive, Kind, decompressed_name};
 use super::source::{Content, Source};
 use super::tally::{Item, Tally};
+use super::watch::watched;
 use crate::threads::lock;
 use crate::{MAX_WORD, temporary};
 
@@ -209,7 +210,8 @@ impl Walk<'_> {
             ),
             Decision::DecompressForeign => {
                 let open = self.assignment.source.open_decompressed.as_ref();
-                open.context("no codec").and_then(|open| Ok(open()?))
+                open.context("no codec")
+                    .and_then(|open| Ok(watched(open()?, &self.input.watcher)))
             }
         };
         match decompressed {

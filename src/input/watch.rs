@@ -11,13 +11,17 @@ pub type Watcher = Arc<dyn Fn(u64) + Send + Sync>;
 
 struct Watched<T>(T, Watcher);
 
+pub fn watched(reader: Reader<'static>, watcher: &Watcher) -> Reader<'static> {
+    Box::new(Watched(reader, watcher.clone()))
+}
+
 impl Content {
     pub(super) fn watched(self, watcher: Watcher) -> Self {
         match self {
             Self::Seekable(file) => Self::Seekable(Arc::new(Watched(file, watcher))),
-            Self::Stream(reader) => Self::Stream(Box::new(Watched(reader, watcher))),
+            Self::Stream(reader) => Self::Stream(watched(reader, &watcher)),
             Self::Lines { lines, is_start } => Self::Lines {
-                lines: Box::new(Watched(lines, watcher)),
+                lines: watched(lines, &watcher),
                 is_start,
             },
         }

@@ -15,7 +15,10 @@ import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FSDataInputStream;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.io.IOUtils;
+import org.apache.hadoop.io.compress.BlockDecompressorStream;
+import org.apache.hadoop.io.compress.CompressionCodec;
 import org.apache.hadoop.io.compress.CompressionCodecFactory;
+import org.apache.hadoop.io.compress.Decompressor;
 
 /** Answers requests for the bytes of files. */
 final class Storage {
@@ -53,7 +56,13 @@ final class Storage {
   private InputStream open(String uri, boolean decompresses) throws IOException {
     Path path = new Path(uri);
     InputStream in = uri.startsWith("file:") ? Files.newInputStream(Paths.get(URI.create(uri))) : path.getFileSystem(conf).open(path);
-    return decompresses ? new CompressionCodecFactory(conf).getCodec(path).createInputStream(in) : in;
+    if (!decompresses) {
+      return in;
+    }
+    CompressionCodec codec = new CompressionCodecFactory(conf).getCodec(path);
+    Decompressor decompressor = codec.createDecompressor();
+    InputStream text = codec.createInputStream(in, decompressor);
+    return text.getClass() == BlockDecompressorStream.class ? new BlockStream(in, decompressor) : text;
   }
 
   private static byte[] read(InputStream in, int length) throws IOException {

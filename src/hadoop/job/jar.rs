@@ -19,8 +19,15 @@ macro_rules! sources {
     };
 }
 
-const SOURCES: [(&str, &str); 7] = sources!(
-    "Client", "Launcher", "Listing", "Messages", "Pipes", "Splits", "Storage"
+const SOURCES: [(&str, &str); 8] = sources!(
+    "BlockStream",
+    "Client",
+    "Launcher",
+    "Listing",
+    "Messages",
+    "Pipes",
+    "Splits",
+    "Storage"
 );
 
 const CURE: &str = "install a JDK, or use the release archive, which has the adaptor compiled";

@@ -4,18 +4,20 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
-use indicatif::{HumanBytes, ProgressBar, ProgressDrawTarget, ProgressFinish, ProgressStyle};
+use indicatif::{ProgressBar, ProgressDrawTarget, ProgressFinish, ProgressStyle};
 
-use crate::input::{Source, Watcher};
+use crate::input::Watcher;
 
 /// Short runs show nothing.
 const BAR_DELAY: Duration = Duration::from_secs(1);
-const STATUS_INTERVAL: Duration = Duration::from_secs(5);
+/// A task passes its status on to the application master every three seconds.
+const STATUS_INTERVAL: Duration = Duration::from_secs(2);
 
 enum Display {
     Nothing,
     Bar(ProgressBar),
-    Status(Box<dyn Fn(&str) + Send + Sync>),
+    /// Takes the number of bytes that have been read.
+    Status(Box<dyn Fn(u64) + Send + Sync>),
 }
 
 pub struct Progress {
@@ -31,12 +33,11 @@ impl Progress {
         Self::new(Display::Nothing, None)
     }
 
-    pub fn status(show: impl Fn(&str) + Send + Sync + 'static) -> Self {
+    pub fn status(show: impl Fn(u64) + Send + Sync + 'static) -> Self {
         Self::new(Display::Status(Box::new(show)), Some(Instant::now()))
     }
 
-    pub fn bar(sources: &[Source]) -> Self {
-        let total: Option<u64> = sources.iter().map(Source::stored_len).sum();
+    pub fn bar(total: Option<u64>) -> Self {
         let template = match total {
             Some(_) => "{wide_bar} {bytes} of {total_bytes}, {bytes_per_sec}, {eta} left",
             None => "{spinner} {bytes}, {bytes_per_sec}",
@@ -75,7 +76,7 @@ impl Progress {
     pub fn finish(&self) {
         self.clear();
         if let Display::Status(show) = &self.display {
-            show(&status(self.bytes()));
+            show(self.bytes());
         }
     }
 
@@ -96,14 +97,10 @@ impl Progress {
                 bar.set_position(bytes);
             }
             Display::Status(show) if is_due => {
-                show(&status(bytes));
+                show(bytes);
                 *due = Some(Instant::now() + STATUS_INTERVAL);
             }
             _ => {}
         }
     }
-}
-
-fn status(bytes: u64) -> String {
-    format!("has read {}", HumanBytes(bytes))
 }

@@ -15,7 +15,7 @@ use super::summary::SummaryArgs;
 use super::summing::{DEFAULT_MEMORY, Resources, cores, parse_memory};
 use super::text::TextArgs;
 use super::{forward, say, usage_error, warnings};
-use crate::hadoop::job::{Client, Hadoop, Job, Request, Shipment, check_plain_path};
+use crate::hadoop::job::{Client, Count, Hadoop, Job, Request, Shipment, check_plain_path};
 use crate::hadoop::task::DISTINCT_COUNTER;
 use crate::input::{Input, Item, Options, Search, Tally};
 use crate::record::Dialect;
@@ -37,7 +37,7 @@ pub struct Args {
     #[arg(value_name = "PATH")]
     paths: Vec<PathBuf>,
 
-    /// Write N part files
+    /// Write N part files [default: by the size of the input and the kind of count]
     #[arg(long, value_name = "N")]
     reducers: Option<NonZeroUsize>,
 
@@ -91,6 +91,7 @@ impl Args {
     fn request(
         &self,
         matches: &ArgMatches,
+        options: &Options,
         shipment: &mut Shipment,
     ) -> Result<(Request, &[PathBuf])> {
         let [inputs @ .., output] = &self.paths[..] else {
@@ -108,6 +109,11 @@ impl Args {
             output: plain(output, false)?,
             reducers: self.reducers.map(usize::from),
             settings: self.settings.clone(),
+            count: Count {
+                ngram: self.text.words.ngram.into(),
+                has_groups: options.has_groups(),
+                is_listed: !self.text.words.only.is_empty(),
+            },
             ..Request::default()
         };
         if request.input_format().is_some() {
@@ -133,7 +139,7 @@ fn run(args: Args, arguments: &[OsString]) -> Result<()> {
     );
     let (options, mut shipment) = (args.text.input_options()?, Shipment::default());
     let matches = &Args::command().try_get_matches_from(arguments)?;
-    let (mut request, inputs) = args.request(matches, &mut shipment)?;
+    let (mut request, inputs) = args.request(matches, &options, &mut shipment)?;
     let lists = || args.text.words.lists();
     if let Some(file) = &args.report.output {
         protect_inputs(

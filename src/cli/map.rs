@@ -5,6 +5,7 @@ use std::ffi::OsString;
 use std::io::{self, IsTerminal, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
+use std::sync::Arc;
 
 use anyhow::{Result, anyhow};
 use bstr::ByteSlice;
@@ -21,6 +22,7 @@ use crate::hadoop::{self, Task};
 use crate::identity::Identity;
 use crate::input::{Input, Options, ReadError, Search, Source, Tally};
 use crate::map::Mapper;
+use crate::progress::Progress;
 use crate::record::{FAILURE_LINE, Sink, Writer};
 use crate::words::{Pieces, Tokenizer};
 
@@ -151,6 +153,20 @@ impl Mode {
         Ok((sources, tally))
     }
 
+    fn progress(&self, sources: &[Source], sums: bool) -> Arc<Progress> {
+        let (Self::Adaptor(task, adaptor), Some(total @ 1..)) = (self, Source::total_len(sources))
+        else {
+            // Words that scroll by on the terminal would run through the bar.
+            return start_progress(self.task(), sources, sums || !io::stdout().is_terminal());
+        };
+        let (reporter, show_fraction) = (task.reporter(PROGRAM), adaptor.progress());
+        Arc::new(Progress::status(move |bytes| {
+            reporter.show_bytes_read(bytes);
+            // Some bytes are read twice, so the sum can pass the total.
+            show_fraction(bytes.min(total) as f64 / total as f64);
+        }))
+    }
+
     /// Says what the run has noticed. A task sees only a part of the input, so that may be empty.
     fn report(&self, tally: &Tally, options: &Options) -> Result<()> {
         match self {
@@ -178,8 +194,7 @@ fn run(args: Args) -> Result<()> {
 
     let mut sink = mode.sink(&tokenizer, &options)?;
     let (sources, mut tally) = mode.sources(&args, &tokenizer, &options)?;
-    // Words that scroll by on the terminal would run through the bar.
-    let progress = start_progress(task, &sources, sums || !io::stdout().is_terminal());
+    let (progress, size) = (mode.progress(&sources, sums), Source::total_len(&sources));
     let mut input = Input {
         watcher: progress.watcher(),
         ..Input::new(sources, options)
@@ -216,7 +231,8 @@ fn run(args: Args) -> Result<()> {
     mode.report(&tally, &input.options)?;
     sink.finish()?;
     if let Some(task) = task {
-        task.reporter(PROGRAM).count_all(&tally, progress.bytes());
+        task.reporter(PROGRAM)
+            .count_all(&tally, size.unwrap_or(progress.bytes()));
     }
     args.summary.say(&tally, None);
     Ok(())

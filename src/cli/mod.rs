@@ -123,7 +123,7 @@ fn widen_pipes() {
 fn start_progress(task: Option<Task>, sources: &[Source], wants_bar: bool) -> Arc<Progress> {
     Arc::new(if let Some(task) = task {
         let reporter = task.reporter(messages::program());
-        Progress::status(move |status| reporter.status(status))
+        Progress::status(move |bytes| reporter.show_bytes_read(bytes))
     } else if is_stdin(sources) && io::stdin().is_terminal() {
         let end = if cfg!(windows) {
             "Ctrl-Z, Enter"
@@ -135,7 +135,7 @@ fn start_progress(task: Option<Task>, sources: &[Source], wants_bar: bool) -> Ar
         ));
         Progress::hidden()
     } else if wants_bar && io::stderr().is_terminal() {
-        Progress::bar(sources)
+        Progress::bar(Source::total_len(sources))
     } else {
         Progress::hidden()
     })

@@ -37,7 +37,7 @@ pub struct WordArgs {
         allow_hyphen_values = true,
         conflicts_with = "ngram"
     )]
-    only: Vec<PathBuf>,
+    pub only: Vec<PathBuf>,
 
     /// For hard-wrapped text: let n-grams, phrases and Chinese words go on across a single line end
     #[arg(long)]

@@ -1,14 +1,23 @@
 //! Reads files through the adaptor.
+//!
+//! An object store pays a round trip for each seek, and after one backward seek S3A asks for every
+//! few kilobytes anew. So each stream only ever moves forwards. A read that goes back a little is
+//! served from what the stream fetched last, and a read elsewhere gets a stream of its own, as each
+//! column of a Parquet file does.
 
 use std::io::{self, Read};
-use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::{Arc, Mutex};
 
 use super::channel::Channel;
 use crate::input::{ReadError, Seekable};
+use crate::threads::lock;
 
-/// The most bytes to ask for at once. Java holds them in one array.
-const LARGEST_READ: usize = 1 << 20;
+/// The bytes to ask for at once. Java holds them in one array, which should be small to its collector.
+const FETCH: usize = 256 << 10;
+
+/// The most streams that stay open on one file.
+const MOST_CURSORS: usize = 8;
 
 /// A stream that the adaptor opens at its first use, and closes when this is dropped.
 struct Stream {
@@ -28,7 +37,7 @@ impl Stream {
     }
 
     fn fetch(&self, verb: &str, len: usize, offset: u64) -> io::Result<Vec<u8>> {
-        let (len, offset) = (len.min(LARGEST_READ).to_string(), offset.to_string());
+        let (len, offset) = (len.min(FETCH).to_string(), offset.to_string());
         let reply = self
             .channel
             .ask(&[verb, &self.handle, &self.uri, &len, &offset].map(str::as_bytes));
@@ -48,16 +57,42 @@ fn storage_error(cause: String) -> io::Error {
     io::Error::other(ReadError::Storage(cause))
 }
 
-pub struct RemoteFile {
+/// A stream, and the bytes that it fetched last.
+struct Cursor {
     stream: Stream,
+    start: u64,
+    bytes: Vec<u8>,
+    is_at_end: bool,
+}
+
+impl Cursor {
+    fn end(&self) -> u64 {
+        self.start + self.bytes.len() as u64
+    }
+
+    /// Whether `offset` lies in the fetched bytes, or so close behind them that reading on is quicker
+    /// than a new request.
+    fn reaches(&self, offset: u64) -> bool {
+        (self.start..=self.end() + FETCH as u64).contains(&offset)
+    }
+}
+
+pub struct RemoteFile {
+    channel: Arc<Channel>,
+    uri: String,
+    /// The size when the file was listed. A file that is still open for writing holds more.
     size: u64,
+    /// The cursor that was used last comes last.
+    cursors: Mutex<Vec<Cursor>>,
 }
 
 impl RemoteFile {
     pub fn new(channel: &Arc<Channel>, uri: &str, size: u64) -> Self {
         Self {
-            stream: Stream::new(channel, uri),
+            channel: channel.clone(),
+            uri: uri.into(),
             size,
+            cursors: Mutex::default(),
         }
     }
 }
@@ -68,20 +103,36 @@ impl Seekable for RemoteFile {
     }
 
     fn read_at(&self, buffer: &mut [u8], offset: u64) -> io::Result<usize> {
-        match self.size.saturating_sub(offset).min(buffer.len() as u64) as usize {
-            0 => Ok(0),
-            len => match self
-                .stream
-                .fetch("read", len, offset)?
-                .as_slice()
-                .read(buffer)?
-            {
-                0 => Err(storage_error(
-                    "it has become shorter since the job began".into(),
-                )),
-                read => Ok(read),
+        let mut cursors = lock(&self.cursors);
+        let mut cursor = match cursors.iter().rposition(|cursor| cursor.reaches(offset)) {
+            Some(at) => cursors.remove(at),
+            None if offset > self.size => return Ok(0),
+            None => Cursor {
+                stream: Stream::new(&self.channel, &self.uri),
+                start: offset,
+                bytes: Vec::new(),
+                is_at_end: false,
             },
+        };
+        if offset >= cursor.end() && !cursor.is_at_end {
+            (cursor.start, cursor.bytes) = (offset, cursor.stream.fetch("read", FETCH, offset)?);
+            cursor.is_at_end = cursor.bytes.len() < FETCH;
         }
+        if cursor.is_at_end && cursor.end() < self.size {
+            return Err(storage_error(
+                "it has become shorter since the job began".into(),
+            ));
+        }
+        let read = cursor
+            .bytes
+            .get((offset - cursor.start) as usize..)
+            .unwrap_or_default()
+            .read(buffer);
+        if cursors.len() == MOST_CURSORS {
+            cursors.remove(0);
+        }
+        cursors.push(cursor);
+        read
     }
 }
 

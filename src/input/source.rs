@@ -88,6 +88,11 @@ impl Source {
         self.name == Self::STDIN && !self.is_seekable
     }
 
+    /// The sum of [`Self::stored_len`], if all are known.
+    pub fn total_len(sources: &[Self]) -> Option<u64> {
+        sources.iter().map(Self::stored_len).sum()
+    }
+
     /// How many bytes of its range the file has, where that is known in advance.
     pub fn stored_len(&self) -> Option<u64> {
         Some(

@@ -8,6 +8,7 @@ import java.io.DataOutputStream;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
@@ -63,7 +64,7 @@ public final class Client {
         }
       }
     } catch (Throwable error) {
-      Messages.send(out, Arrays.asList("error", error));
+      Messages.send(out, Arrays.<Object>asList("error", error));
       System.exit(1);
     }
   }
@@ -117,16 +118,25 @@ public final class Client {
     }
   }
 
+  /**
+   * Fields are added as plain objects. For Arrays.asList, javac would make an array of an interface
+   * that they share, which the classes of an older Hadoop may not have.
+   */
   private void perform(String verb, String[] args, List<Object> reply) throws Exception {
     switch (verb) {
       case "set":
         conf.set(args[0], args[1]);
         break;
       case "get":
-        reply.add(conf.get(args[0], ""));
+        // An unset value has no fields. Any other is followed by the files that have set it.
+        if (conf.get(args[0]) != null) {
+          reply.add(conf.get(args[0]));
+          String[] sources = conf.getPropertySources(args[0]);
+          reply.addAll(Arrays.asList(sources == null ? new String[0] : sources));
+        }
         break;
       case "site":
-        reply.addAll(Arrays.asList(FileSystem.get(conf).getWorkingDirectory(), Runtime.getRuntime().maxMemory()));
+        Collections.<Object>addAll(reply, FileSystem.get(conf).getWorkingDirectory(), Runtime.getRuntime().maxMemory());
         break;
       case "stat":
         new Listing(args[0], conf, reply).addItself();
@@ -156,19 +166,20 @@ public final class Client {
         break;
       case "status":
         JobStatus status = job.getJobStatus();
-        reply.addAll(Arrays.asList(status.getState(), status.mapProgress(), status.reduceProgress(), status.getFailureInfo()));
+        Collections.<Object>addAll(reply, status.getState(), status.mapProgress(), status.reduceProgress(), status.getFailureInfo());
         break;
       case "application":
         try (YarnClient yarn = YarnClient.createYarnClient()) {
           yarn.init(conf);
           yarn.start();
           ApplicationReport report = yarn.getApplicationReport(TypeConverter.toYarn(job.getID()).getAppId());
-          reply.addAll(Arrays.asList(report.getFinalApplicationStatus(), report.getDiagnostics()));
+          Collections.<Object>addAll(reply, report.getFinalApplicationStatus(), report.getDiagnostics());
+          Collections.<Object>addAll(reply, report.getYarnApplicationState(), report.getTrackingUrl());
         }
         break;
       case "counters":
         for (Counters.Counter counter : job.getCounters().getGroup(args[0])) {
-          reply.addAll(Arrays.asList(counter.getName(), counter.getValue()));
+          Collections.<Object>addAll(reply, counter.getName(), counter.getValue());
         }
         break;
       case "diagnostics":

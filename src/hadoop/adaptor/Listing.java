@@ -46,8 +46,10 @@ final class Listing {
   }
 
   /** Adds three fields: the URI, the size or "folder", and a line of "OFFSET HOST..." for each block. */
-  private void add(FileStatus status) throws IOException {
-    reply.add(status.getPath());
+  private void add(FileStatus entry) throws IOException {
+    // viewfs lists its mount points as links of length 0.
+    FileStatus status = entry.isSymlink() ? fs.getFileStatus(entry.getPath()) : entry;
+    reply.add(entry.getPath());
     reply.add(status.isDirectory() ? "folder" : status.getLen());
     StringBuilder blocks = new StringBuilder();
     for (BlockLocation block : status.isDirectory() ? new BlockLocation[0] : blocksOf(status)) {

@@ -44,11 +44,11 @@ final class Messages {
     return new String(field, UTF_8);
   }
 
-  /** The innermost cause is the one that says what happened. */
+  /** The innermost cause is the one that says what happened, though often only with its class. */
   static String cause(Throwable error) {
     while (error.getCause() != null && error.getCause().getMessage() != null) {
       error = error.getCause();
     }
-    return error.getMessage() == null ? error.toString() : error.getMessage();
+    return error.toString();
   }
 }

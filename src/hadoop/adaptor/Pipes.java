@@ -74,7 +74,10 @@ public final class Pipes extends IdentifierResolver {
     }
   }
 
-  /** Takes "block KEY BYTES" for the shuffle, "lines BYTES" for a part file, "note NAME TEXT" for the client, and last "end". */
+  /**
+   * Takes "block KEY BYTES" for the shuffle, "lines BYTES" for a part file, "progress FRACTION",
+   * "note NAME TEXT" for the client, requests for the bytes of files, and last "end".
+   */
   public static final class Reader extends OutputReader<Object, Object> {
     private PipeMapRed pipe;
     private DataInput in;
@@ -107,6 +110,9 @@ public final class Pipes extends IdentifierResolver {
             return true;
           case "end":
             return false;
+          case "progress":
+            Splits.showProgress(pipe.getConfiguration(), Float.parseFloat(text(message[1])));
+            break;
           case "note":
             leaveForClient(text(message[1]), message[2], pipe.getConfiguration());
             break;

@@ -10,6 +10,9 @@ import java.io.FileInputStream;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.io.BytesWritable;
 import org.apache.hadoop.io.NullWritable;
 import org.apache.hadoop.mapred.FileInputFormat;
@@ -18,12 +21,28 @@ import org.apache.hadoop.mapred.InputSplit;
 import org.apache.hadoop.mapred.JobConf;
 import org.apache.hadoop.mapred.RecordReader;
 import org.apache.hadoop.mapred.Reporter;
+import org.apache.hadoop.mapred.Task;
 
 /**
  * Hands Hadoop the splits that wc-hadoop has planned. The job's input is a local file with a message
  * for each: its length, its hosts, and the one record that tells its mapper what to read.
  */
 public final class Splits implements InputFormat<NullWritable, BytesWritable> {
+  /** The reporter of each map attempt that is running in this JVM. */
+  private static final Map<String, Reporter> REPORTERS = new ConcurrentHashMap<>();
+
+  /** Hadoop asks a record reader for its progress only between records, and ours has just one. */
+  static void showProgress(Configuration conf, float fraction) {
+    Reporter reporter = REPORTERS.get(attempt(conf));
+    if (reporter instanceof Task.TaskReporter) {
+      ((Task.TaskReporter) reporter).setProgress(fraction);
+    }
+  }
+
+  private static String attempt(Configuration conf) {
+    return conf.get("mapreduce.task.attempt.id", "");
+  }
+
   @Override
   public InputSplit[] getSplits(JobConf conf, int wanted) throws IOException {
     String plan = FileInputFormat.getInputPaths(conf)[0].toUri().getPath();
@@ -72,6 +91,7 @@ public final class Splits implements InputFormat<NullWritable, BytesWritable> {
 
   @Override
   public RecordReader<NullWritable, BytesWritable> getRecordReader(InputSplit split, JobConf conf, Reporter reporter) {
+    REPORTERS.put(attempt(conf), reporter);
     return new RecordReader<NullWritable, BytesWritable>() {
       private int calls;
 
@@ -102,7 +122,9 @@ public final class Splits implements InputFormat<NullWritable, BytesWritable> {
       }
 
       @Override
-      public void close() {}
+      public void close() {
+        REPORTERS.remove(attempt(conf));
+      }
     };
   }
 }

@@ -43,7 +43,7 @@ final class Storage {
         in = open(text(request[2]), verb.equals("decompress"));
         open.put(text(request[1]), in);
       }
-      if (verb.equals("read")) {
+      if (verb.equals("read") && ((FSDataInputStream) in).getPos() != Long.parseLong(text(request[4]))) {
         ((FSDataInputStream) in).seek(Long.parseLong(text(request[4])));
       }
       reply = new Object[] {"ok", read(in, Integer.parseInt(text(request[3])))};

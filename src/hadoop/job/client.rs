@@ -6,12 +6,13 @@ use std::process::{Child, ChildStdin, Command, Stdio};
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 use std::sync::{Arc, Mutex};
 use std::thread::{self, JoinHandle};
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use anyhow::{Context, Result, anyhow, ensure};
 use bstr::io::BufReadExt;
 
 use super::explain;
+use super::outage::Outage;
 use super::plan::QUICK_START;
 use super::{Hadoop, Request};
 use crate::hadoop::channel::{Channel, Message, text};
@@ -21,10 +22,6 @@ use crate::threads::lock;
 
 /// Lines of Hadoop's log that are kept to explain a failure.
 const LOG_LINES: usize = 2000;
-
-/// Hadoop tries to connect for a quarter of an hour. A restart may take that long, but no job should
-/// wait for it before it has even begun.
-const PATIENCE: Duration = Duration::from_secs(20);
 
 /// The run was ended by a signal.
 #[derive(Debug)]
@@ -50,6 +47,7 @@ struct Link {
     is_interrupted: AtomicBool,
     has_job: AtomicBool,
     is_tidy: AtomicBool,
+    outage: Mutex<Outage>,
     unreachable: Mutex<Option<String>>,
 }
 
@@ -181,7 +179,9 @@ impl Client {
 
     fn ask_bytes(&self, request: &[&str]) -> Result<Message> {
         let request: Vec<_> = request.iter().map(|field| field.as_bytes()).collect();
-        self.channel.ask(&request).map_err(|error| {
+        let reply = self.channel.ask(&request);
+        *lock(&self.link.outage) = Outage::default();
+        reply.map_err(|error| {
             if error.kind() != io::ErrorKind::UnexpectedEof {
                 return anyhow!(explain::first_line(&error.to_string()).to_owned());
             }
@@ -210,7 +210,6 @@ impl Drop for Client {
 
 impl Link {
     fn watch(&self, log: impl BufRead) {
-        let mut failing_since = None;
         for line in log
             .split(b'\n')
             .map_while(Result::ok)
@@ -218,7 +217,7 @@ impl Link {
         {
             if let Some(attempt) =
                 explain::failed_connection(&line).filter(|_| !self.has_job.load(SeqCst))
-                && failing_since.get_or_insert_with(Instant::now).elapsed() > PATIENCE
+                && lock(&self.outage).is_hopeless_after_failure(Instant::now())
             {
                 *lock(&self.unreachable) = Some(attempt.into());
                 lock(&self.stdin).take();

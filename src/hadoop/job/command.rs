@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use super::Hadoop;
 use super::paths::escape_glob;
-use super::plan::Request;
+use super::request::Request;
 
 pub fn job(hadoop: &Hadoop, request: &Request, arguments: &[String]) -> Result<String> {
     let (program, jar) = (

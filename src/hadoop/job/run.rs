@@ -8,9 +8,11 @@ use anyhow::{Result, anyhow, bail};
 use super::client::Client;
 use super::listing::Listing;
 use super::locate::Hadoop;
-use super::plan::{Plan, QUICK_CLOSE, Request, Workload, plan};
+use super::plan::{Plan, STORAGE_SETTINGS, check_settings};
+use super::request::Request;
 use super::ship::Shipment;
 use super::site::Site;
+use super::size::{Size, Workload};
 use super::splits::{self, Surveyed};
 use super::survey::survey;
 use super::{command, explain, watch};
@@ -45,26 +47,23 @@ impl<'a> Job<'a> {
         (search, options): (&mut Search, &Options),
         say: fn(&str),
     ) -> Result<Self> {
-        // A file system keeps the settings that it is first opened with.
         let own = request
             .settings
             .iter()
             .map(|(key, value)| (&**key, &**value));
-        for (key, value) in QUICK_CLOSE.into_iter().chain(own) {
+        for (key, value) in STORAGE_SETTINGS.into_iter().chain(own) {
             client.ask(&["set", key, value])?;
         }
-        let [default_folder, heap] = &client.ask(&["site"])?[..] else {
-            bail!("the adaptor is of another version than this program");
-        };
-        let listing = Listing::new(client, default_folder.clone())?;
+        let site = Site::ask(client)?;
+        check_settings(&request, &site)?
+            .iter()
+            .for_each(|warning| say(warning));
+        let listing = Listing::new(client, site.default_folder.clone())?;
         let mut files = Vec::new();
         for input in inputs {
             files.extend(listing.find(search, input)?);
         }
-        let (site, files) = (
-            Site::ask(client, heap.parse()?)?,
-            survey(client, files, options),
-        );
+        let files = survey(client, files, options);
         Ok(Self {
             client,
             listing,
@@ -75,33 +74,21 @@ impl<'a> Job<'a> {
         })
     }
 
-    fn plan_only(&self, may_share_container: bool) -> Plan {
-        plan(
-            &self.request,
-            self.site,
-            Workload::of(&self.files),
-            may_share_container,
-        )
-    }
-
-    /// Plans the job, and writes its splits where the adaptor will find them.
+    /// Plans the job, says the plan, and writes its splits where the adaptor will find them.
     fn plan(
         &self,
         shipment: &mut Shipment,
         may_share_container: bool,
-    ) -> Result<(Plan, Vec<String>)> {
-        let plan = self.plan_only(may_share_container);
+    ) -> Result<(Size, Vec<String>)> {
+        let plan = Plan::new(&self.request, &self.site, &self.files, may_share_container);
+        (self.say)(&plan.description());
         let mut inputs = self.request.inputs.clone();
         if self.request.input_format().is_none() {
             let mut bytes = Vec::new();
-            splits::write(&splits::divide(&self.files, plan.limits), &mut bytes)?;
+            splits::write(&plan.splits, &mut bytes)?;
             inputs = vec![format!("file://{}", shipment.write("splits", &bytes)?)];
         }
-        let inputs = inputs
-            .into_iter()
-            .flat_map(|input| ["-input".into(), input]);
-        let arguments = plan.arguments.iter().cloned().chain(inputs).collect();
-        Ok((plan, arguments))
+        Ok((plan.size, plan.arguments(&inputs)))
     }
 
     /// The job as a command for a POSIX shell. With `report` options, it also prints that report.
@@ -122,13 +109,13 @@ impl<'a> Job<'a> {
     pub fn run(&self, shipment: &mut Shipment) -> Result<Tally> {
         let mut may_share_container = true;
         loop {
-            let (plan, arguments) = self.plan(shipment, may_share_container)?;
+            let (size, arguments) = self.plan(shipment, may_share_container)?;
             match self.submit(&arguments)? {
                 Outcome::Succeeded(examples) => return Ok(*examples),
                 Outcome::Failed {
                     might_pass_again: true,
                     ..
-                } if plan.is_in_one_container => {
+                } if size.is_in_one_container => {
                     (self.say)(
                         "the job failed in one container, which retries no task; running it in separate ones",
                     );
@@ -141,14 +128,14 @@ impl<'a> Job<'a> {
 
     fn submit(&self, arguments: &[String]) -> Result<Outcome> {
         let id = self.client.submit(arguments).map_err(|error| match error.to_string() {
-            cause if cause.starts_with("Output directory") && cause.ends_with("already exists") => anyhow!(
+            cause if cause.contains("FileAlreadyExistsException: Output directory") => anyhow!(
                 "{} already exists and is left as it is: name a new output folder, or remove this one",
                 self.request.output
             ),
             _ => error,
         })?;
         (self.say)(&format!("running {id}"));
-        let (state, report) = watch::until_end(self.client, self.site.is_local, self.say)?;
+        let (state, report) = watch::until_end(self.client, self.site.is_local(), self.say)?;
         let (examples, own_cause) = self.take_notes()?;
         if state == "SUCCEEDED" {
             self.client.ask(&["succeeded"])?;
@@ -158,7 +145,7 @@ impl<'a> Job<'a> {
         let cause = own_cause.unwrap_or_else(|| {
             let diagnostics = self.client.ask(&["diagnostics"]).unwrap_or_default();
             let cause = explain::cause(&report, &diagnostics, &self.client.log());
-            match id.strip_prefix("job_").filter(|_| !self.site.is_local) {
+            match id.strip_prefix("job_").filter(|_| !self.site.is_local()) {
                 Some(number) => {
                     format!("{cause}; see: yarn logs -applicationId application_{number}")
                 }
@@ -208,7 +195,7 @@ impl<'a> Job<'a> {
     }
 
     pub fn has_reducers(&self) -> bool {
-        self.plan_only(false).reducers > 0
+        Size::choose(&self.request, &self.site, Workload::of(&self.files), false).reducers > 0
     }
 
     fn counters(&self, group: &str) -> HashMap<String, u64> {

@@ -6,9 +6,13 @@ use anyhow::Result;
 
 use super::Client;
 
+/// A job that has not started after this long is waiting for room, and YARN is asked why this often.
+const QUEUE_PATIENCE: Duration = Duration::from_secs(10);
+
 /// Returns the job's last state, and what Hadoop has to say about it.
 pub fn until_end(client: &Client, is_local: bool, say: fn(&str)) -> Result<(String, String)> {
     let (start, mut shown) = (Instant::now(), String::new());
+    let (mut asked_why, mut reason) = (start, String::new());
     loop {
         let mut is_queued = !is_local;
         let status = match client.ask(&["status"]) {
@@ -20,7 +24,13 @@ pub fn until_end(client: &Client, is_local: bool, say: fn(&str)) -> Result<(Stri
                 is_queued &= state == "PREP";
                 let percent = |share: &str| (share.parse().unwrap_or(0.0) * 100.0) as u32;
                 let progress = format!("map {}% reduce {}%", percent(map), percent(reduce));
-                if progress != shown && start.elapsed().as_secs() > 2 {
+                if is_queued && asked_why.elapsed() > QUEUE_PATIENCE {
+                    asked_why = Instant::now();
+                    if let Some(why) = why_queued(client).filter(|why| *why != reason) {
+                        reason = why;
+                        say(&reason);
+                    }
+                } else if !is_queued && progress != shown && start.elapsed().as_secs() > 2 {
                     shown = progress;
                     say(&shown);
                 }
@@ -30,7 +40,7 @@ pub fn until_end(client: &Client, is_local: bool, say: fn(&str)) -> Result<(Stri
             }
             // An application master that has died, or been refused, leaves its reasons with YARN.
             status => {
-                if let [state, reasons] = &client.ask(&["application"])?[..]
+                if let [state, reasons, ..] = &client.ask(&["application"])?[..]
                     && state != "UNDEFINED"
                 {
                     let report = status.and_then(<[_]>::last).map_or("", |report| report);
@@ -40,6 +50,17 @@ pub fn until_end(client: &Client, is_local: bool, say: fn(&str)) -> Result<(Stri
         }
         std::thread::sleep(pause(start.elapsed(), is_queued));
     }
+}
+
+fn why_queued(client: &Client) -> Option<String> {
+    let [_, reasons, state, url] =
+        <[String; 4]>::try_from(client.ask(&["application"]).ok()?).ok()?;
+    // The reason comes after the time at which it was given.
+    let reason = reasons
+        .split_once("] ")
+        .map_or(&*reasons, |(_, reason)| reason)
+        .trim();
+    (state == "ACCEPTED").then(|| format!("the job waits in YARN's queue: {reason} (see {url})"))
 }
 
 /// Adds a few percent to a job's time. It stays well below the five seconds for which an application

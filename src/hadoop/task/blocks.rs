@@ -68,6 +68,13 @@ impl Adaptor {
         ))
     }
 
+    /// Returns a function that tells Hadoop which fraction of its split a mapper has read.
+    pub fn progress(&self) -> impl Fn(f64) + Send + Sync + use<> {
+        let channel = self.channel.clone();
+        // A channel that has failed shows at the next request.
+        move |fraction| drop(channel.send(&[b"progress", fraction.to_string().as_bytes()]))
+    }
+
     /// Counters carry only numbers, so the adaptor keeps the tally's examples for `wc-hadoop`.
     pub fn leave_examples(&self, tally: &Tally) -> Result<()> {
         for (name, text) in notes::of_examples(tally) {

@@ -2,6 +2,8 @@
 
 use std::io::{self, Write};
 
+use indicatif::HumanBytes;
+
 use super::Task;
 use crate::input::{Item, Tally};
 
@@ -41,8 +43,12 @@ impl Reporter {
         self.send(&format!("counter:{},{name},{amount}", self.program));
     }
 
-    pub fn status(&self, text: &str) {
-        self.send(&format!("status:{} {text}", self.program));
+    pub fn show_bytes_read(&self, bytes: u64) {
+        self.send(&format!(
+            "status:{} has read {}",
+            self.program,
+            HumanBytes(bytes)
+        ));
     }
 
     /// One write, so that lines from several threads stay whole. A lost report changes no total.

@@ -16,6 +16,9 @@ const LISTS: &[(&str, &str)] = &[
     ("cased", "Ａb型\nwi-fi热点\n"),
     ("removed", "李白 0\n"),
     ("skip", "cafe\u{301}\n[0-9]\n"),
+    ("copied", "ﬁrst\n⽂件\n_ＡＩ_\nİki\n"),
+    ("radicals", "⽂⼼\n"),
+    ("lower", "xxx\niki\n"),
 ];
 
 /// Options, one line of text, and its words in order. A word that is left out is written `-`.
@@ -33,6 +36,21 @@ const ROWS: &[(&str, &str, &str)] = &[
     ("--split chinese", "北\u{ad}京 北\u{fe00}京", "北京 北京"),
     ("--split unicode", "oui\u{202f}! «\u{202f}non\u{202f}» 10\u{202f}000", "oui non 10\u{202f}000"),
     ("--lowercase", "Cafe\u{301} don’t gar\u{ad}den oui\u{202f}!", "cafe\u{301} don’t gar\u{ad}den oui\u{202f}!"),
+    // Look-alikes
+    ("--split chinese", "⽂件 文件 ⻓江 ⺟ ⻤ ⻳", "文件 文件 长江 母 鬼 龟"),
+    ("--split characters", "⽂⺁⺙⺛⺀ﬁ", "文 厂 攵 旡 f i"),
+    ("--split unicode", "ﬁrst oﬃce ĳs ＡＩ ２０ ﾃｽﾄ ﾃﾞｰﾀ", "first office ijs AI 20 テスト データ"),
+    ("--split unicode", "\u{feb3}\u{fefc}\u{fee1} \u{fdfa}", "سلام \u{fdfa}"),
+    ("--split unicode", "x² Java™ 5\u{fdfc}", "x ² Java 5"),
+    (r"--pattern '\w+'", "ﬁrst ＡＩ _a_", "first AI _a_"),
+    ("--lowercase", "⽂ ﬁ Ａ _a_ a:b İ", "⽂ ﬁ ａ _a_ a:b i\u{307}"),
+    // Underscores, colons and the dotted İ
+    ("--split unicode", "_very_ __init__, snake_case ___ ＿é＿ _1_2", "very init snake_case é 1_2"),
+    ("--split chinese", "_very_好 Tom：hello", "very 好 Tom hello"),
+    ("--split unicode", "Tom：hello note:this é﹕é 12:30 e.g example.org", "Tom hello note this é é 12 30 e.g example.org"),
+    ("--split unicode", "note:th%ffis:too", "note th%ffis too"),
+    ("--split unicode --lowercase", "İki iki i\u{307}ki DİL", "iki iki iki dil"),
+    ("--split chinese --lowercase --skip lower", "穿T恤 穿XxXT恤 ẞİKİ穿Ｔ恤", "穿 t恤 穿 t恤 ß 穿 t恤"),
     // Scripts without spaces
     ("--split unicode", "さくらが咲く。東京のさくら", "さくら が 咲く 東京 の さくら"),
     ("--split unicode", "人々とLinuxのファイル", "人々 と Linux の ファイル"),
@@ -56,6 +74,8 @@ const ROWS: &[(&str, &str, &str)] = &[
     // Words that are left out
     ("--split unicode --no-numbers", "in 1984 3.75 ２０ Ⅳ mp3 一 ٣", "in - - - - mp3 一 -"),
     ("--no-numbers", "a 12:30 -- b2", "a - - b2"),
+    ("--split unicode --min-length 2", "के कल é a%ff", "- कल - a%ff"),
+    ("--min-length 2", "के é", "के -"),
     // Patterns
     (r"--pattern '\w+(-\w+)*'", "an x-ray, (cafe\u{301}) a--b", "an x-ray caf\u{e9} a b"),
     (r"--pattern '#[a-z]+' --lowercase", "#Red#fox no b%ffd #b%ffd", "#red #fox"),
@@ -66,9 +86,13 @@ const ROWS: &[(&str, &str, &str)] = &[
     // Lists
     ("--split unicode --lowercase --stop-words stop", "a f\u{fc}r Fu\u{308}r don't don’t e.g., word b", "a - - - - - - b"),
     ("--split unicode --skip skip", "a caf\u{e9} cafe\u{301} b", "a b"),
-    ("--split chinese --dict names", "我看哈利·波特的ＡＢ型词频统计", "我 看 哈利·波特 的 ＡＢ型 词频统计"),
+    ("--split chinese --dict names", "我看哈利·波特的ＡＢ型词频统计", "我 看 哈利·波特 的 AB型 词频统计"),
+    ("--split chinese --lowercase --stop-words copied", "a first 文件 ai iki b", "a - - - - b"),
+    ("--split unicode --skip copied", "a first ﬁrst 文件 b", "a b"),
+    ("--split chinese --dict radicals", "文心", "文心"),
+    ("--split chinese --join-lines", "⽂\n件", "文件"),
     ("--split chinese --dict names", "詞頻統計和云端硬碟", "詞頻統計 和 云端硬碟"),
-    ("--split chinese --dict cased --lowercase", "ＡB型和Wi-Fi热点", "ａb型 和 wi-fi热点"),
+    ("--split chinese --dict cased --lowercase", "ＡB型和Wi-Fi热点", "ab型 和 wi-fi热点"),
     ("--split chinese --dict removed", "李白是诗人", "李 白 是 诗人"),
 ];
 

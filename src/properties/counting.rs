@@ -137,7 +137,7 @@ proptest! {
         text in "[a-cA-CΣσéカ0-9 \n'.,:_!\u{3000}-]{0,6000}", sizes in sizes(),
         budget in proptest::option::of(budget()),
     ) {
-        let words = text.unicode_words().map(str::to_lowercase);
+        let words = text.split(':').flat_map(str::unicode_words).map(|word| word.trim_matches('_').to_lowercase());
         let expected = ones(words.filter(|word| word.chars().count() >= 2).map(Into::into));
         let filters = Filters { min_length: 2, ..Filters::default() };
         let tokenizer = Tokenizer {

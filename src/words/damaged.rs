@@ -3,11 +3,12 @@
 use unicode_segmentation::UnicodeSegmentation;
 
 use super::scripts::is_spaced_letter;
+use super::unicode::COLONS;
 
 #[derive(Clone, Copy)]
 pub enum Part<'a> {
     Text(&'a str),
-    /// One word, which no rule may change.
+    /// This is one word with bad bytes, which no rule may change.
     Raw(&'a [u8]),
 }
 
@@ -27,7 +28,7 @@ pub fn parts(mut rest: &[u8]) -> impl Iterator<Item = Part<'_>> {
         let chunk = rest.utf8_chunks().next()?;
         let mut text = chunk.valid();
         if !chunk.invalid().is_empty() {
-            text = &text[..text.len() - joining_len(text.split_word_bounds().next_back())];
+            text = &text[..text.len() - joining_len(segments(text).next_back())];
         }
         let part = match text {
             "" => Part::Raw(&rest[..spoiled_len(rest)]),
@@ -42,13 +43,19 @@ fn spoiled_len(bytes: &[u8]) -> usize {
     let mut len = 0;
     for chunk in bytes.utf8_chunks() {
         let text = chunk.valid();
-        let joining = joining_len(text.split_word_bounds().next());
+        let joining = joining_len(segments(text).next());
         if len > 0 && joining < text.len() {
             return len + joining;
         }
         len += text.len() + chunk.invalid().len();
     }
     len
+}
+
+/// Yields the words of the text, and all that lies between them.
+fn segments(text: &str) -> impl DoubleEndedIterator<Item = &str> {
+    text.split_inclusive(COLONS)
+        .flat_map(str::split_word_bounds)
 }
 
 fn joining_len(neighbour: Option<&str>) -> usize {

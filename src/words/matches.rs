@@ -24,6 +24,11 @@ impl Matches {
                 "warning: --pattern needs a capital letter, so with --lowercase it never matches"
                     .into(),
             );
+        } else if pattern.needs(char::is_whitespace) {
+            warnings.push(
+                "warning: --pattern needs white space, which no word holds, so it never matches"
+                    .into(),
+            );
         }
         Ok(Self { pattern, lowercase })
     }

@@ -7,6 +7,7 @@ mod chinese;
 mod damaged;
 mod edges;
 mod join;
+mod look_alikes;
 #[cfg(feature = "regex")]
 mod lookahead;
 #[cfg(feature = "regex")]

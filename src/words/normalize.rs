@@ -5,12 +5,13 @@ use std::borrow::Cow;
 use unicode_normalization::char::is_combining_mark;
 use unicode_normalization::{IsNormalized, UnicodeNormalization, is_nfc_quick};
 
+use super::look_alikes::{self, is_look_alike};
 use super::scripts::JOINERS;
 
 const NARROW_SPACE: char = '\u{202f}';
 const LETTER_APOSTROPHE: char = '\u{2bc}';
 
-/// NFC, with one apostrophe and without invisible characters.
+/// Does what [`compose`] does, writes all apostrophes alike, and drops invisible characters.
 pub fn normalize(text: &str) -> Cow<'_, str> {
     if !text.contains(may_change) {
         return compose(text);
@@ -27,14 +28,19 @@ pub fn normalize(text: &str) -> Cow<'_, str> {
     }
 }
 
-/// NFC.
+/// Replaces look-alikes, and puts the text in NFC.
 pub fn compose(text: &str) -> Cow<'_, str> {
-    // Spares the commonest letters a look-up: none of them joins the one before it.
+    // This spares the commonest letters a look-up, since none of them joins the one before it.
     let is_inert = |c| matches!(c, ..'\u{300}' | 'Ѐ'..='ҁ' | 'ぁ'..='ゖ' | '一'..='鿿');
     let chars = text.chars().map(|c| if is_inert(c) { 'a' } else { c });
-    match text.is_ascii() || is_nfc_quick(chars) == IsNormalized::Yes {
-        true => text.into(),
-        false => text.nfc().collect(),
+    if text.is_ascii() {
+        text.into()
+    } else if text.contains(is_look_alike) {
+        look_alikes::replace(text).nfc().collect()
+    } else if is_nfc_quick(chars) == IsNormalized::Yes {
+        text.into()
+    } else {
+        text.nfc().collect()
     }
 }
 
@@ -52,9 +58,13 @@ pub fn to_lowercase<'a>(text: &'a str, scratch: &'a mut String) -> &'a str {
     scratch
 }
 
-/// Lower case as the segmenting rules have it, for text that is in NFC.
+/// Returns the lower case of the segmenting rules, for text that is in NFC.
 pub fn fold_case(text: &str) -> String {
-    let lower = text.to_lowercase();
+    let mut lower = text.to_lowercase();
+    // Unicode keeps the dot of the Turkish İ as a mark, which cannot be seen on an i.
+    if lower.contains('\u{307}') {
+        lower = lower.replace("i\u{307}", "i");
+    }
     // Some small letters have a composed form that their capital lacks, as ǰ does.
     if lower != text
         && let Cow::Owned(composed) = compose(&lower)
@@ -73,13 +83,13 @@ fn may_change(c: char) -> bool {
 /// U+200B is invisible too, but it separates words.
 fn is_invisible(c: char) -> bool {
     match c {
-        // Soft hyphen, grapheme joiner, word joiners and invisible operators
+        // These are the soft hyphen, the grapheme joiner, word joiners and invisible operators.
         '\u{ad}' | '\u{34f}' | '\u{2060}'..='\u{2064}' | '\u{feff}' => true,
-        // Direction marks, embeddings and isolates
+        // These set the direction of text.
         '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{206f}' => {
             true
         }
-        // Variation selectors and tags
+        // These are variation selectors and tags.
         '\u{fe00}'..='\u{fe0f}' | '\u{e0000}'..='\u{e01ef}' => true,
         _ => false,
     }
@@ -104,7 +114,7 @@ fn is_mongolian(c: char) -> bool {
     matches!(c, '\u{180b}'..='\u{18af}')
 }
 
-/// A letter or mark of the scripts from Arabic to Sinhala, or of Myanmar, Khmer or Mongolian.
+/// Whether this is a letter or mark of the scripts from Arabic to Sinhala, or of Myanmar, Khmer or Mongolian.
 fn spells_with_joiners(c: char) -> bool {
     matches!(c, '\u{600}'..='\u{dff}' | '\u{1000}'..='\u{109f}' | '\u{1780}'..='\u{18af}')
         && (c.is_alphabetic() || is_combining_mark(c))

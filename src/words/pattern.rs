@@ -57,7 +57,12 @@ impl Pattern {
 
     /// Whether every match holds a capital letter.
     pub fn needs_capitals(&self) -> bool {
-        needs_capitals(&self.syntax)
+        self.needs(|c| c.to_lowercase().ne([c]))
+    }
+
+    /// Whether every match holds a character of this kind.
+    pub fn needs(&self, is_of_kind: fn(char) -> bool) -> bool {
+        needs(&self.syntax, is_of_kind)
     }
 
     /// Calls `visit` with each match that is not empty. Without a `cache`, each search borrows one.
@@ -96,19 +101,23 @@ impl Pattern {
     }
 }
 
-fn needs_capitals(syntax: &Hir) -> bool {
-    let is_capital = |c: char| c.to_lowercase().ne([c]);
+fn needs(syntax: &Hir, is_of_kind: fn(char) -> bool) -> bool {
+    let part_needs = |part: &Hir| needs(part, is_of_kind);
     match syntax.kind() {
-        HirKind::Literal(literal) => literal.0.chars().any(is_capital),
+        HirKind::Literal(literal) => literal.0.chars().any(is_of_kind),
         HirKind::Class(Class::Unicode(class)) => {
             let mut members = class.iter().flat_map(|range| range.start()..=range.end());
-            members.all(is_capital)
+            members.all(is_of_kind)
         }
-        HirKind::Repetition(repetition) => repetition.min > 0 && needs_capitals(&repetition.sub),
-        HirKind::Capture(group) => needs_capitals(&group.sub),
-        HirKind::Concat(parts) => parts.iter().any(needs_capitals),
-        HirKind::Alternation(parts) => parts.iter().all(needs_capitals),
-        HirKind::Empty | HirKind::Look(_) | HirKind::Class(Class::Bytes(_)) => false,
+        HirKind::Class(Class::Bytes(class)) => {
+            let mut members = class.iter().flat_map(|range| range.start()..=range.end());
+            members.all(|byte| byte.is_ascii() && is_of_kind(byte.into()))
+        }
+        HirKind::Repetition(repetition) => repetition.min > 0 && part_needs(&repetition.sub),
+        HirKind::Capture(group) => part_needs(&group.sub),
+        HirKind::Concat(parts) => parts.iter().any(part_needs),
+        HirKind::Alternation(parts) => parts.iter().all(part_needs),
+        HirKind::Empty | HirKind::Look(_) => false,
     }
 }
 

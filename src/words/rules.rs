@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use bstr::ByteSlice;
+use unicode_segmentation::UnicodeSegmentation;
 
 use super::spelling::Spelling;
 use super::stop::StopWords;
@@ -73,9 +74,22 @@ impl Rules {
 
     #[inline]
     fn keeps(&self, word: &[u8]) -> bool {
-        word.chars().take(self.min_length).count() == self.min_length
+        self.is_long_enough(word)
             && (!self.no_numbers || may_hold_letter(word))
             && !self.stop_words.contains(word)
+    }
+
+    /// Under a segmenting rule a letter and its marks are one character, as for `--split characters`.
+    #[inline]
+    fn is_long_enough(&self, word: &[u8]) -> bool {
+        let least = self.min_length;
+        if least == 0 || word.is_ascii() {
+            word.len() >= least
+        } else if self.segmenter().is_some() {
+            word.to_str_lossy().graphemes(true).nth(least - 1).is_some()
+        } else {
+            word.chars().nth(least - 1).is_some()
+        }
     }
 }
 

@@ -2,7 +2,7 @@
 
 use unicode_normalization::char::is_combining_mark;
 
-/// ZWNJ and ZWJ.
+/// These are the zero-width non-joiner and joiner, ZWNJ and ZWJ.
 pub const JOINERS: [char; 2] = ['\u{200c}', '\u{200d}'];
 
 pub fn is_han(c: char) -> bool {
@@ -13,34 +13,39 @@ pub fn is_han(c: char) -> bool {
 pub fn needs_dictionary(c: char) -> bool {
     match c {
         ..'\u{e00}' => false,
-        // Thai and Lao, Myanmar, Khmer
+        // These are Thai and Lao, Myanmar, and Khmer.
         '\u{e00}'..='\u{eff}' | '\u{1000}'..='\u{109f}' | '\u{1780}'..='\u{17ff}' => true,
-        // Myanmar's extensions
+        // These extend Myanmar.
         '\u{a9e0}'..='\u{a9ff}' | '\u{aa60}'..='\u{aa7f}' => true,
         '々' | '〇' | 'ぁ'..='ゖ' | 'ゝ'..='ゟ' => true,
         _ => is_han(c),
     }
 }
 
+/// This looks at text as it is written, which may still hold radicals in the place of Han characters.
 pub fn is_written_without_spaces(c: char) -> bool {
     let is_katakana = matches!(c, 'ァ'..='ヺ' | 'ー'..='ヿ' | 'ㇰ'..='ㇿ' | 'ｦ'..='ﾟ');
-    is_katakana || needs_dictionary(c)
+    let is_radical = matches!(c, '\u{2e80}'..='\u{2fd5}');
+    is_katakana || is_radical || needs_dictionary(c)
 }
 
-/// A letter or digit of a script that marks the ends of its words.
+/// Whether this is a letter or digit of a script that marks the ends of its words.
 pub fn is_spaced_letter(c: char) -> bool {
     !needs_dictionary(c) && c.is_alphanumeric()
 }
 
-/// Cuts text wherever `test` changes its answer, and gives each run with that answer.
+/// Cuts text wherever the result of `test` changes, and yields each stretch with its result.
 /// Marks and joiners stay with the character before them.
-pub fn runs(mut text: &str, test: impl Fn(char) -> bool) -> impl Iterator<Item = (bool, &str)> {
+pub fn stretches(
+    mut text: &str,
+    test: impl Fn(char) -> bool,
+) -> impl Iterator<Item = (bool, &str)> {
     std::iter::from_fn(move || {
-        let answer = test(text.chars().next()?);
+        let result = test(text.chars().next()?);
         let end =
-            text.find(|c| test(c) != answer && !is_combining_mark(c) && !JOINERS.contains(&c));
-        let run;
-        (run, text) = text.split_at(end.unwrap_or(text.len()));
-        Some((answer, run))
+            text.find(|c| test(c) != result && !is_combining_mark(c) && !JOINERS.contains(&c));
+        let stretch;
+        (stretch, text) = text.split_at(end.unwrap_or(text.len()));
+        Some((result, stretch))
     })
 }

@@ -93,10 +93,9 @@ impl Segmenter {
     }
 }
 
-/// By Unicode's rule, `_` is the only ASCII mark that can start or end a word of ASCII letters.
 #[inline]
 fn trim_punctuation(piece: &[u8]) -> &[u8] {
-    let is_kept = |byte: &u8| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | 0x80..);
+    let is_kept = |byte: &u8| byte.is_ascii_alphanumeric() || !byte.is_ascii();
     let start = piece.iter().position(is_kept).unwrap_or(0);
     let end = piece.iter().rposition(is_kept).map_or(0, |last| last + 1);
     &piece[start..end]

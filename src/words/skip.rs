@@ -1,4 +1,8 @@
 //! Deletes the matches of patterns from each line, as the Hadoop tutorial's WordCount v2.0 does.
+//!
+//! With `--lowercase` the patterns see the line in lower case. A dictionary still has to see its
+//! capitals, since it knows `T恤` and not `t恤`. So there are two copies of the line, with each
+//! character at the same offset, and each match is deleted from both.
 
 use std::ops::Range;
 use std::path::PathBuf;
@@ -9,8 +13,9 @@ use regex_automata::meta::Cache;
 
 use super::Pieces;
 use super::damaged::{self, Part};
-use super::normalize::{compose, to_lowercase};
+use super::normalize::{compose, fold_case, to_lowercase};
 use super::pattern::{Pattern, TooSlow};
+use crate::batch::Span;
 use crate::input::Passage;
 use crate::input::list::List;
 use crate::threads::lock;
@@ -20,7 +25,7 @@ pub struct Skip {
     lowercase: bool,
     /// Whether a segmenter follows, for which equivalent spellings are the same text.
     segments: bool,
-    /// A cache per pattern, for each thread that is between blocks. They are slow to warm up.
+    /// Each thread that is between blocks leaves its caches here, since they are slow to warm up.
     idle_caches: Mutex<Vec<Vec<Cache>>>,
 }
 
@@ -28,7 +33,7 @@ const TOO_SLOW: &str = "a --skip pattern reads this long line again for every ma
                         its alternatives a line of its own, or limit its repeats, as in {0,200}";
 
 impl Skip {
-    /// `None` if there is no pattern.
+    /// Returns `None` if there is no pattern.
     pub fn load(
         lists: &[PathBuf],
         lowercase: bool,
@@ -44,10 +49,15 @@ impl Skip {
                     entry.into()
                 };
                 let pattern = Pattern::new(&entry)?;
-                let is_idle = lowercase && pattern.needs_capitals();
+                let problem = if pattern.needs(|c| matches!(c, '\n' | '\r')) {
+                    Some("this needs a line end, which no line holds, so it never matches")
+                } else if lowercase && pattern.needs_capitals() {
+                    Some("this needs a capital letter, so with --lowercase it never matches")
+                } else {
+                    None
+                };
                 patterns.push(pattern);
-                Ok(is_idle
-                    .then_some("this needs a capital letter, so with --lowercase it never matches"))
+                Ok(problem)
             })?);
         }
         Ok((!patterns.is_empty()).then_some(Self {
@@ -64,25 +74,33 @@ impl Skip {
         let caches = idle().pop();
         let mut caches =
             caches.unwrap_or_else(|| self.patterns.iter().map(Pattern::create_cache).collect());
-        let (mut lowered, mut rest) = (String::new(), Vec::new());
+        let (mut seen, mut scratch, mut matches) = (Vec::new(), String::new(), Vec::new());
         for (offset, line) in lines(passage.text()) {
             let start = kept.len();
+            seen.clear();
+            let mut append = |part| self.append(part, &mut scratch, &mut seen, kept);
             let text = simdutf8::basic::from_utf8(line);
             match text {
-                Ok(text) => self.append(Part::Text(text), &mut lowered, kept),
-                Err(_) => (self.parts(line, pieces))
-                    .for_each(|part| self.append(part, &mut lowered, kept)),
+                Ok(text) => append(Part::Text(text)),
+                Err(_) => self.parts(line, pieces).for_each(append),
             }
             for (pattern, cache) in self.patterns.iter().zip(&mut caches) {
-                let line = &kept[start..];
-                let spared = text.is_err().then(|| self.raw_ranges(line, pieces));
-                let spared = spared.as_deref().unwrap_or_default();
-                let tail = delete_matches(pattern, cache, line, spared, &mut rest);
-                let tail =
-                    tail.map_err(|TooSlow| anyhow!("{}: {TOO_SLOW}", passage.location(offset)))?;
-                if tail > 0 {
-                    kept.splice(start..start + tail, rest.drain(..));
+                let spared = text.is_err().then(|| self.raw_ranges(&seen, pieces));
+                find_matches(
+                    pattern,
+                    cache,
+                    &seen,
+                    &spared.unwrap_or_default(),
+                    &mut matches,
+                )
+                .map_err(|TooSlow| anyhow!("{}: {TOO_SLOW}", passage.location(offset)))?;
+                delete(&matches, &mut seen, 0);
+                if self.keeps_capitals() {
+                    delete(&matches, kept, start);
                 }
+            }
+            if !self.keeps_capitals() {
+                kept.extend_from_slice(&seen);
             }
             kept.push(b'\n');
         }
@@ -90,27 +108,45 @@ impl Skip {
         Ok(())
     }
 
-    fn append(&self, part: Part, lowered: &mut String, kept: &mut Vec<u8>) {
-        let Part::Text(mut text) = part else {
-            return kept.extend(part.bytes());
-        };
-        if self.lowercase {
-            text = to_lowercase(text, lowered);
-        }
-        match self.segments {
-            true => kept.extend(compose(text).as_bytes()),
-            false => kept.extend(text.as_bytes()),
-        }
+    fn keeps_capitals(&self) -> bool {
+        self.segments && self.lowercase
     }
 
-    /// The whole line, divided into text and what the rules will count as raw bytes.
+    /// Appends the part to the line that the patterns see, and to `kept` if that is another one.
+    fn append(&self, part: Part, scratch: &mut String, seen: &mut Vec<u8>, kept: &mut Vec<u8>) {
+        let Part::Text(text) = part else {
+            if self.keeps_capitals() {
+                kept.extend(part.bytes());
+            }
+            return seen.extend(part.bytes());
+        };
+        let mut text = if self.segments {
+            compose(text)
+        } else {
+            text.into()
+        };
+        if self.keeps_capitals() {
+            if !text.is_ascii() && text.contains(changes_length) {
+                text = lower_where_length_changes(&text).into();
+            }
+            kept.extend(text.as_bytes());
+        }
+        let text = if self.lowercase {
+            to_lowercase(&text, scratch)
+        } else {
+            &text
+        };
+        seen.extend(text.as_bytes());
+    }
+
+    /// Divides the whole line into text and what the rules will count as raw bytes.
     fn parts<'a>(&self, line: &'a [u8], pieces: Pieces) -> impl Iterator<Item = Part<'a>> {
         let is_separator = move |byte: &u8| pieces.separators().contains(byte);
-        let runs = line.chunk_by(move |a, b| is_separator(a) == is_separator(b));
-        runs.flat_map(|run| {
-            let is_raw = !self.segments && str::from_utf8(run).is_err();
-            let text = if is_raw { &[] } else { run };
-            damaged::parts(text).chain(is_raw.then_some(Part::Raw(run)))
+        let stretches = line.chunk_by(move |a, b| is_separator(a) == is_separator(b));
+        stretches.flat_map(|stretch| {
+            let is_raw = !self.segments && str::from_utf8(stretch).is_err();
+            let text = if is_raw { &[] } else { stretch };
+            damaged::parts(text).chain(is_raw.then_some(Part::Raw(stretch)))
         })
     }
 
@@ -125,28 +161,55 @@ impl Skip {
     }
 }
 
-/// Appends to `rest` what lies before and between the matches that touch nothing `spared`.
-/// Returns where the last of them ends.
-fn delete_matches(
+/// Whether the lower case takes more or fewer bytes, as it does for İ and ẞ.
+fn changes_length(c: char) -> bool {
+    c.is_uppercase() && c.to_lowercase().map(char::len_utf8).sum::<usize>() != c.len_utf8()
+}
+
+fn lower_where_length_changes(text: &str) -> String {
+    let spell = |c: char| {
+        if changes_length(c) {
+            fold_case(&c.to_string())
+        } else {
+            c.into()
+        }
+    };
+    text.chars().map(spell).collect()
+}
+
+/// Lists the matches that touch nothing `spared`. A line has at most 64 MiB, so offsets fit a span.
+fn find_matches(
     pattern: &Pattern,
     cache: &mut Cache,
     line: &[u8],
     spared: &[Range<usize>],
-    rest: &mut Vec<u8>,
-) -> Result<usize, TooSlow> {
+    matches: &mut Vec<Span>,
+) -> Result<(), TooSlow> {
     let mut spared = spared.iter().peekable();
-    let mut tail = 0;
+    matches.clear();
     pattern.for_each_match(line, Some(cache), |found| {
         while spared.next_if(|raw| raw.end <= found.start).is_some() {}
         if spared.peek().is_none_or(|raw| raw.start >= found.end) {
-            rest.extend(&line[tail..found.start]);
-            tail = found.end;
+            matches.push([found.start as u32, found.end as u32]);
         }
-    })?;
-    Ok(tail)
+    })
 }
 
-/// Yields each line after its offset. Lines end as they do for Hadoop: at LF, CRLF or a lone CR.
+/// Deletes the matches from the line that lies at `line_start` and ends the text.
+fn delete(matches: &[Span], text: &mut Vec<u8>, line_start: usize) {
+    let line = &mut text[line_start..];
+    let mut deleted = 0;
+    for (number, &[start, end]) in matches.iter().enumerate() {
+        let next = matches
+            .get(number + 1)
+            .map_or(line.len(), |next| next[0] as usize);
+        deleted += (end - start) as usize;
+        line.copy_within(end as usize..next, end as usize - deleted);
+    }
+    text.truncate(text.len() - deleted);
+}
+
+/// Yields the offset and the text of each line. Lines end as they do for Hadoop: at LF, CRLF or a lone CR.
 fn lines(text: &[u8]) -> impl Iterator<Item = (usize, &[u8])> {
     let mut at = 0;
     std::iter::from_fn(move || {

@@ -1,6 +1,7 @@
 //! A line of `--dict`: `word [frequency] [tag]`, between spaces, TABs or commas.
 
 use crate::input::list;
+use crate::words::normalize::compose;
 
 pub struct Entry<'a> {
     pub word: &'a str,
@@ -24,7 +25,7 @@ pub fn parse(line: &str) -> Result<Entry<'_>, &'static str> {
     }
     if word.contains(char::is_whitespace) || list::is_enumeration(word) {
         Err("this is not one word, then perhaps a whole number and a tag, so it never matches")
-    } else if !word.contains(char::is_alphanumeric) {
+    } else if !compose(word).contains(char::is_alphanumeric) {
         Err("this holds no letter or digit, so it is never counted")
     } else {
         Ok(Entry { word, frequency })

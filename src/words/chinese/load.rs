@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use super::{Chinese, Dictionary, entry};
 use crate::input::list::List;
-use crate::words::normalize::normalize;
+use crate::words::normalize::{fold_case, normalize};
 use crate::words::scripts::is_spaced_letter;
 
 impl Chinese {
@@ -49,7 +49,7 @@ impl Chinese {
     /// The word as the dictionary will meet it, and then in any other case that counts as the same.
     fn spellings(&self, word: &str, lowercase: bool) -> Vec<String> {
         let word = self.0.simplify(&normalize(word)).into_owned();
-        let cases = lowercase.then(|| [word.to_lowercase(), word.to_uppercase()]);
+        let cases = lowercase.then(|| [fold_case(&word), word.to_uppercase()]);
         let mut spellings: Vec<_> = [word]
             .into_iter()
             .chain(cases.into_iter().flatten())

@@ -91,11 +91,12 @@ impl Chinese {
         emit: &mut impl FnMut(&str) -> Result<()>,
     ) -> Result<()> {
         let mut end = 0;
-        scripts::runs(passage.written, is_han).try_for_each(|(is_han, run)| {
-            end += run.len();
-            match is_han {
-                true => self.cut(passage.part(end - run.len()..end), emit),
-                false => unicode::for_each_word(run, emit),
+        scripts::stretches(passage.written, is_han).try_for_each(|(is_han, stretch)| {
+            end += stretch.len();
+            if is_han {
+                self.cut(passage.part(end - stretch.len()..end), emit)
+            } else {
+                unicode::for_each_word(stretch, emit)
             }
         })
     }

@@ -18,6 +18,7 @@ mod normalize;
 #[cfg(feature = "regex")]
 mod pattern;
 mod phrases;
+mod quick;
 mod rules;
 mod scanner;
 mod scripts;

@@ -40,10 +40,7 @@ impl Rules {
             no_numbers,
         } = filters;
         let changes_words = segmenter.is_some() || lowercase;
-        let spelling = Spelling {
-            segmenter,
-            lowercase,
-        };
+        let spelling = Spelling::new(segmenter, lowercase);
         let stop_words = StopWords::load(stop_lists, pieces, &spelling, warnings)?;
         let needed = changes_words || !stop_words.is_empty() || min_length > 0 || no_numbers;
         Ok(needed.then_some(Self {

@@ -16,19 +16,16 @@ pub enum Segmenter {
 }
 
 impl Segmenter {
-    /// Most pieces are one word of ASCII letters and digits, perhaps amid punctuation.
+    /// Whether the piece has the words of Unicode's rule, provided that it holds no Han character.
     #[inline]
-    pub fn plain_word<'a>(&self, piece: &'a [u8]) -> Option<&'a [u8]> {
-        let word = match self {
-            Self::Unicode => trim_punctuation(piece),
-            Self::Characters => return None,
-            #[cfg(feature = "regex")]
-            Self::Matches(_) => return None,
-            // Other marks may belong to a dictionary word, as in `C++`.
+    #[cfg_attr(not(feature = "dictionaries"), expect(unused_variables))]
+    pub fn follows_unicode(&self, piece: &[u8]) -> bool {
+        match self {
+            Self::Unicode => true,
             #[cfg(feature = "dictionaries")]
-            Self::Chinese(_) => piece.strip_suffix(b",").unwrap_or(piece),
-        };
-        (!word.is_empty() && word.iter().all(u8::is_ascii_alphanumeric)).then_some(word)
+            Self::Chinese(chinese) => !chinese.may_know_name_in(piece),
+            _ => false,
+        }
     }
 
     /// Whether a place to cut a long stretch can be found by looking at what lies near it. A
@@ -91,12 +88,4 @@ impl Segmenter {
             Self::Chinese(chinese) => chinese.for_each_word(text, emit),
         }
     }
-}
-
-#[inline]
-fn trim_punctuation(piece: &[u8]) -> &[u8] {
-    let is_kept = |byte: &u8| byte.is_ascii_alphanumeric() || !byte.is_ascii();
-    let start = piece.iter().position(is_kept).unwrap_or(0);
-    let end = piece.iter().rposition(is_kept).map_or(0, |last| last + 1);
-    &piece[start..end]
 }

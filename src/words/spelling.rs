@@ -1,17 +1,39 @@
-//! The words of a piece as they are counted. Text and stop lists both go through this.
+//! The words of a piece as they are counted. Text and word lists both go through this.
 
 use anyhow::Result;
 
 use super::Segmenter;
 use super::damaged::Part;
 use super::normalize::{fold_case, to_lowercase};
+use super::quick::{Buffer, Quick};
 
 pub struct Spelling {
     pub segmenter: Option<Segmenter>,
-    pub lowercase: bool,
+    lowercase: bool,
+    quick: Option<Quick>,
 }
 
 impl Spelling {
+    pub fn new(segmenter: Option<Segmenter>, lowercase: bool) -> Self {
+        let has_quick_way = segmenter
+            .as_ref()
+            .is_some_and(|rule| rule.follows_unicode(b""));
+        Self {
+            segmenter,
+            lowercase,
+            quick: has_quick_way.then(|| Quick::new(lowercase)),
+        }
+    }
+
+    /// Returns the words of an ordinary piece, with a space after each.
+    #[inline]
+    pub fn quick_words<'a>(&self, piece: &[u8], buffer: &'a mut Buffer) -> Option<&'a [u8]> {
+        if !self.segmenter.as_ref()?.follows_unicode(piece) {
+            return None;
+        }
+        self.quick.as_ref()?.words(piece, buffer)
+    }
+
     #[inline]
     pub fn for_each_word(
         &self,
@@ -23,16 +45,9 @@ impl Spelling {
             let word = simdutf8::basic::from_utf8(piece).map_or(Part::Raw(piece), Part::Text);
             return emit(self.spell(word, scratch));
         };
-        match segmenter.plain_word(piece) {
-            Some(word) if self.lowercase && word.iter().any(u8::is_ascii_uppercase) => {
-                scratch.clear();
-                scratch.extend(
-                    word.iter()
-                        .map(|byte| char::from(byte.to_ascii_lowercase())),
-                );
-                emit(scratch.as_bytes())
-            }
-            Some(word) => emit(word),
+        match self.quick_words(piece, &mut [0; _]) {
+            Some([]) => Ok(()),
+            Some([words @ .., _space]) => words.split(|&byte| byte == b' ').try_for_each(emit),
             None => segmenter.for_each_word(piece, &mut |word| emit(self.spell(word, scratch))),
         }
     }

@@ -32,6 +32,15 @@ impl Passage<'_> {
 }
 
 impl Chinese {
+    /// Whether the dictionary might find a word without Han characters in the piece, such as `C++`.
+    pub fn may_know_name_in(&self, piece: &[u8]) -> bool {
+        // Normalising writes every apostrophe as the ASCII one, which the piece itself need not hold.
+        let marks = self.0.name_marks.as_bytes();
+        self.0.phrases.is_some()
+            || marks.contains(&b'\'')
+            || piece.iter().any(|byte| marks.contains(byte))
+    }
+
     pub fn for_each_word(
         &self,
         written: &str,

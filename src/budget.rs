@@ -40,9 +40,26 @@ impl Budget {
         (memory / 2).max(8 << 20)
     }
 
-    /// Once the tables are gone. The rest is for what each thread's allocator holds on to.
+    /// Divides what tables of this size have left into each thread's bytes for a sketch, and a budget.
+    pub fn beside_tables(self, size: usize) -> (usize, Self) {
+        let left = self
+            .threads
+            .saturating_mul(self.per_thread)
+            .saturating_sub(size);
+        let per_thread = left.max(FOR_ANY_MERGE) / self.threads / 2;
+        (per_thread, Self { per_thread, ..self })
+    }
+
+    /// Merging gets half of the memory once the tables have been freed, since each thread's allocator
+    /// may hold on to the rest.
     pub fn for_merging(self) -> usize {
         (self.threads.saturating_mul(self.per_thread) / 2).max(FOR_ANY_MERGE)
+    }
+
+    /// Returns what is left if each thread needs a cache of this size. Counting keeps at least a half.
+    pub fn beside_cache(self, size: usize) -> Self {
+        let per_thread = self.per_thread - size.min(self.per_thread / 2);
+        Self { per_thread, ..self }
     }
 
     /// Returns each thread's bytes for the keys of one document, and the budget that is left.

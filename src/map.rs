@@ -9,10 +9,10 @@ use crate::budget::Budget;
 use crate::count::{Counter, Deferred, Distinct, Lister, Target};
 use crate::input::{Cut, Ends, Feed, Input, Item, Tally};
 use crate::record::Sink;
-use crate::sum::Runs;
+use crate::sum::{Journal, Runs, Wanted};
 use crate::table::Table;
 use crate::threads::lock;
-use crate::words::{Scanner, Tokenizer, Unit, note_undecoded};
+use crate::words::{Memo, NgramFinder, Scanner, Tokenizer, Unit, note_undecoded};
 
 pub struct Mapper<'a> {
     pub input: &'a Input,
@@ -41,7 +41,7 @@ impl Mapper<'_> {
         input_ended: impl FnOnce(),
     ) -> Result<Tally> {
         let (runs, shared) = (Runs::default(), Mutex::new(sink));
-        let tally = self.count(budget, &runs, |full| {
+        let tally = self.count_into(&runs, Wanted::ALL, budget, |full| {
             // The lock is taken only once the table has been sorted.
             let mut sink = None;
             let add =
@@ -57,11 +57,19 @@ impl Mapper<'_> {
         Ok(tally)
     }
 
+    /// Counts in memory, and then on disk. The tally has the number of words only if all are `wanted`.
+    pub fn count(&self, wanted: Wanted, budget: Budget) -> Result<(Runs, Tally)> {
+        let runs = Runs::default();
+        let tally = self.count_into(&runs, wanted, budget, |full| runs.spill(full))?;
+        Ok((runs, tally))
+    }
+
     /// Gives each thread a table. `spill` drains one that is full, and the last ones go to `runs`.
-    pub fn count(
+    fn count_into(
         &self,
-        budget: Budget,
         runs: &Runs,
+        wanted: Wanted,
+        budget: Budget,
         spill: impl Fn(&mut Table) -> Result<()> + Sync,
     ) -> Result<Tally> {
         let once_per_document = self.input.options.once_per_document;
@@ -72,18 +80,25 @@ impl Mapper<'_> {
         };
         // Where each occurrence of a single word counts, the rules can wait until the pieces are summed.
         let defers_rules = matches!(self.tokenizer.unit, Unit::Word) && !once_per_document;
+        let has_memo = self.tokenizer.rules.is_some() && !defers_rules;
+        let budget = budget.beside_cache(if has_memo { Memo::SIZE } else { 0 });
         let deferred = Deferred {
             rules: self.tokenizer.rules.as_ref().filter(|_| defers_rules),
             phrases: self.tokenizer.unit.phrases(),
             has_groups: self.input.options.has_groups(),
         };
+        let finder = match self.tokenizer.unit {
+            Unit::Ngram(n) if wanted.is_few() => Some(NgramFinder {
+                n,
+                level: self.tokenizer.level,
+            }),
+            _ => None,
+        };
         self.read(budget.threads, |feed| {
             let mut spill = &spill;
-            let mut counter = Counter::new(deferred, budget, &mut spill)?;
+            let mut counter = Counter::new(deferred, finder.map(Journal::new), budget, &mut spill)?;
             self.scan(feed, defers_rules, for_document, &mut counter)?;
-            let (rest, total) = counter.finish()?;
-            runs.keep(rest, Vec::new());
-            Ok(total)
+            counter.finish(runs)
         })
     }
 
@@ -126,6 +141,15 @@ impl Mapper<'_> {
             for passage in block.passages(by_document) {
                 if options.fields.group.is_some() {
                     target.enter_group(passage.group)?;
+                }
+                if distinct.is_none() && matches!(self.tokenizer.unit, Unit::Ngram(_)) {
+                    scanner.for_each_chunk(passage, &mut |chunk| match target.journal() {
+                        Some(journal) => journal.append(chunk),
+                        None => self
+                            .tokenizer
+                            .for_each_unit_in(chunk, &mut |batch| target.add(batch)),
+                    })?;
+                    continue;
                 }
                 let add = &mut |batch: Batch| target.add(batch);
                 match &mut distinct {

@@ -105,6 +105,33 @@ fn one_huge_line_takes_no_more_memory() {
 }
 
 #[test]
+fn the_top_ngrams_of_a_stream_need_little_memory_and_disk() {
+    let sandbox = Sandbox::new();
+    let common = "the one phrase that comes again and again in all of this text";
+    let mut words = random_numbers().map(|number| format!("w{}", number % 50_000));
+    let line = |_| {
+        format!(
+            "{} {common}\n",
+            Vec::from_iter(words.by_ref().take(200)).join(" ")
+        )
+    };
+    let text = [
+        b"\xff\n",
+        String::from_iter((0..20_000).map(line)).as_bytes(),
+    ]
+    .concat();
+    sandbox.write("text", &text);
+    // All 13-grams would take 400 MB. The limit on a file's size is in KiB.
+    let script = format!(
+        "ulimit -f {}; exec wc-local --ngram 13 --top 1 --threads 1 < text > out",
+        text.len() * 3 / 2 / 1024
+    );
+    assert!(peak_mib(&sandbox, &format!("bash -c '{script}'")) < 48);
+    assert_eq!(sandbox.succeeds("cat out"), format!("{common}\t20000\n"));
+    assert_eq!(sandbox.succeeds("grep -c 'not valid UTF-8' log"), "1\n");
+}
+
+#[test]
 fn the_mapper_keeps_to_its_memory() {
     let sandbox = Sandbox::new();
     sandbox.succeeds("{ seq 4000000; seq -f 'a-word-too-long-for-a-slot-%.0f' 2000000; } > text");

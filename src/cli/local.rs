@@ -14,7 +14,7 @@ use super::text::TextArgs;
 use super::{stages, start_progress, warnings};
 use crate::input::{Input, Search};
 use crate::map::Mapper;
-use crate::sum::{Runs, Wanted};
+use crate::sum::Wanted;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -98,11 +98,7 @@ fn run(args: Args) -> Result<()> {
     };
     let (runs, read) = match &args.stages {
         Some(folder) => stages::count(&mapper, folder, output.budget)?,
-        None => {
-            let runs = Runs::default();
-            let read = mapper.count(output.budget, &runs, |full| runs.spill(full))?;
-            (runs, read)
-        }
+        None => mapper.count(wanted, output.budget)?,
     };
     progress.finish();
     tally.add(read);

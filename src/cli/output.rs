@@ -8,7 +8,7 @@ use super::summing::Resources;
 use crate::budget::Budget;
 use crate::record::{Counted, Sink};
 use crate::report::Settings;
-use crate::sum::{Runs, Wanted};
+use crate::sum::{Runs, Wanted, merge_wanted};
 
 pub struct Output {
     /// What the report leaves for summing.
@@ -58,8 +58,7 @@ impl Output {
     pub fn write_merged(self, runs: Runs, wanted: Wanted) -> Result<u64> {
         let budget = self.budget;
         self.write(|report| {
-            runs.merge_wanted(wanted, budget, report)
-                .and_then(|()| report.finish())
+            merge_wanted(runs, wanted, budget, report).and_then(|()| report.finish())
         })
     }
 }

@@ -78,10 +78,7 @@ impl Sink for Combiner<'_> {
 
     fn end_file(&mut self) -> Result<()> {
         let runs = std::mem::take(&mut self.spilled);
-        runs.keep(
-            std::mem::replace(&mut self.table, Table::new(self.memory)?),
-            Vec::new(),
-        );
+        runs.keep(std::mem::replace(&mut self.table, Table::new(self.memory)?));
         runs.merge_into(Budget::new(self.memory, 1), self.totals)
     }
 

@@ -5,17 +5,18 @@
 //! a large document has filled the set, its further keys are gathered as any count's are, on disk if
 //! need be, and pass when the document ends.
 
-use std::hash::{BuildHasher, Hasher};
+use std::hash::BuildHasher;
+use std::hint::select_unpredictable;
 
 use anyhow::Result;
 use bytemuck::{Pod, Zeroable};
 use foldhash::quality::RandomState;
 
-use crate::batch::{BATCH, Batch, BatchBuilder, Span};
+use crate::batch::{BATCH, Batch, BatchBuilder, Positions, Span};
 use crate::budget::Budget;
 use crate::record::Sink;
 use crate::sum::Runs;
-use crate::table::{Key, SHORT, Table};
+use crate::table::{Key, Table};
 
 /// A short document uses only the first slots, which stay in the L1 cache.
 const FEWEST_SLOTS: usize = 4 * BATCH;
@@ -43,6 +44,8 @@ pub struct Distinct {
     document: u64,
     long_keys: Vec<u8>,
     hasher: RandomState,
+    /// These are the keys of the current batch.
+    keys: Box<[Key; BATCH]>,
     /// The keys that came after the set was full, and that it does not hold.
     overflow: Option<(Table, Runs)>,
     memory: usize,
@@ -57,6 +60,7 @@ impl Distinct {
             document: 0,
             long_keys: Vec::new(),
             hasher: RandomState::default(),
+            keys: bytemuck::zeroed_box(),
             overflow: None,
             memory,
         }
@@ -98,43 +102,68 @@ impl Distinct {
     /// Lists the keys that the set does not hold, and adds them if it `has_room`.
     #[inline(never)]
     fn find_new(&mut self, batch: Batch, has_room: bool, new: &mut [Span; BATCH]) -> usize {
-        let (slots, mut count) = (&mut self.slots[..self.in_use], 0);
+        let slots = &mut self.slots[..self.in_use];
         let (mask, seed) = (slots.len() - 1, self.hasher.hash_one(0));
-        let stamp = if has_room { self.document } else { 0 };
-        for &span in batch.spans {
-            let piece = batch.piece(span);
-            let is_long = piece.len() > SHORT;
-            let key = if is_long {
-                let mut hasher = self.hasher.build_hasher();
-                hasher.write(piece);
-                Key::of_hash(hasher.finish())
-            } else {
-                Key::load(&batch.padded[span[0] as usize..], piece.len())
-            };
-            let mut at = key.hash(seed) as usize;
-            let slot = loop {
-                let slot = &mut slots[at & mask];
-                // Whether the key is new is hard to predict, so one branch covers both outcomes.
-                let is_taken = slot.document == self.document;
-                if !is_taken | slot.key.is_same(key) {
-                    let stored = || &self.long_keys[slot.long[0] as usize..slot.long[1] as usize];
-                    if !is_long || !is_taken || stored() == piece {
-                        break slot;
-                    }
-                }
-                at += 1;
-            };
-            let is_new = slot.document != self.document;
-            (slot.key, slot.document) = (key, slot.document.max(stamp));
-            if is_long && is_new && has_room {
-                slot.long =
-                    [self.long_keys.len(), self.long_keys.len() + piece.len()].map(|at| at as u32);
-                self.long_keys.extend_from_slice(piece);
-            }
+        let mut homes = [0; BATCH];
+        for ((&[start, end], key), home) in batch.spans.iter().zip(&mut *self.keys).zip(&mut homes)
+        {
+            let start = start as usize;
+            *key = Key::load(&batch.padded[start..start + 16], end as usize - start);
+            *home = key.hash(seed);
+        }
+        // Most keys are short, and their first slot is free or holds them. That takes no branch.
+        let (mut is_new, mut is_settled) = ([false; BATCH], [false; BATCH]);
+        let (document, mut unused) = (self.document, Slot::zeroed());
+        for position in 0..batch.spans.len().min(BATCH) {
+            let (key, slot) = (
+                self.keys[position],
+                &mut slots[homes[position] as usize & mask],
+            );
+            is_new[position] = slot.document != document;
+            is_settled[position] = (is_new[position] | slot.key.is_same(key)) & !key.is_long();
+            // A slot that stays as it is gets no store, which a later load might have to wait for.
+            let is_added = is_new[position] & is_settled[position] & has_room;
+            let slot = select_unpredictable(is_added, slot, &mut unused);
+            (slot.key, slot.document) = (key, document);
+        }
+        for position in Positions::of_false(&is_settled[..batch.spans.len()]).iter() {
+            is_new[position] = self.is_new(batch.piece(batch.spans[position]), has_room, seed);
+        }
+        let mut count = 0;
+        for (&span, is_new) in batch.spans.iter().zip(is_new) {
             new[count % BATCH] = span;
             count += usize::from(is_new);
         }
         count
+    }
+
+    /// Searches the set for any key, and adds one that is new if it `has_room`.
+    fn is_new(&mut self, piece: &[u8], has_room: bool, seed: u64) -> bool {
+        let key = Key::of_any(piece, &self.hasher);
+        let mut at = key.hash(seed) as usize;
+        loop {
+            let slot = &mut self.slots[at & (self.in_use - 1)];
+            if slot.document != self.document {
+                if has_room {
+                    let start = self.long_keys.len();
+                    if key.is_long() {
+                        self.long_keys.extend_from_slice(piece);
+                    }
+                    let long = [start as u32, self.long_keys.len() as u32];
+                    *slot = Slot {
+                        key,
+                        document: self.document,
+                        long,
+                    };
+                }
+                return true;
+            }
+            let [start, end] = slot.long.map(|at| at as usize);
+            if slot.key == key && (!key.is_long() || self.long_keys[start..end] == *piece) {
+                return false;
+            }
+            at += 1;
+        }
     }
 
     /// Ends the document, and visits the keys that had to wait for that.
@@ -147,7 +176,7 @@ impl Distinct {
         if table.is_searchable() && !runs.is_on_disk() {
             table.drain(|key, count| keys.add(key, count))?;
         } else {
-            runs.keep(table, Vec::new());
+            runs.keep(table);
             runs.merge_into(Budget::new(self.memory, 1), &mut keys)?;
         }
         keys.finish()

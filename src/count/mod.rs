@@ -13,6 +13,7 @@ use anyhow::Result;
 
 use crate::batch::Batch;
 use crate::budget::Budget;
+use crate::sum::{Journal, Runs};
 use crate::table::{Spill, Table};
 use crate::words::{Phrases, Rules};
 pub use distinct::Distinct;
@@ -31,7 +32,19 @@ pub trait Target: Send {
     fn enter_group(&mut self, group: &[u8]) -> Result<()>;
 
     fn add(&mut self, batch: Batch) -> Result<()>;
+
+    /// Returns the journal, if the next n-grams should go there and not be added.
+    fn journal(&mut self) -> Option<&mut Journal> {
+        None
+    }
 }
+
+/// A table of up to this many bytes is quicker than a journal, and needs no temporary file.
+const SMALL_TABLE: u64 = 2 << 20;
+
+/// Beyond that, the table may grow by one byte for so many of the journal. If the n-grams repeat, it
+/// comes to hold them all, and the journal stops growing.
+const JOURNAL_PER_TABLE: u64 = 16;
 
 /// The work that is left after the first table.
 #[derive(Clone, Copy, Default)]
@@ -50,6 +63,9 @@ pub struct Counter<'a> {
     /// Takes the finished keys when the memory is full.
     spill: Spill<'a>,
     total: u64,
+    /// Takes most of the n-grams if only the commonest are wanted. They are not in `total`.
+    journal: Option<Journal>,
+    memory: usize,
 }
 
 struct Second<'a> {
@@ -60,7 +76,12 @@ struct Second<'a> {
 }
 
 impl<'a> Counter<'a> {
-    pub fn new(deferred: Deferred<'a>, budget: Budget, spill: Spill<'a>) -> Result<Self> {
+    pub fn new(
+        deferred: Deferred<'a>,
+        journal: Option<Journal>,
+        budget: Budget,
+        spill: Spill<'a>,
+    ) -> Result<Self> {
         let (mut for_first, mut second) = (budget.per_thread, None);
         if deferred.rules.is_some() || deferred.phrases.is_some() || deferred.has_groups {
             let for_second;
@@ -78,20 +99,32 @@ impl<'a> Counter<'a> {
             second,
             spill,
             total: 0,
+            journal,
+            memory: budget.per_thread,
         })
     }
 
-    /// Returns the keys that have not been spilled, and the sum of all counts.
-    pub fn finish(mut self) -> Result<(Table, u64)> {
+    /// Leaves the keys that have not been spilled to `runs`, and returns the sum of all counts.
+    pub fn finish(mut self, runs: &Runs) -> Result<u64> {
         let Some(mut second) = self.second else {
-            return Ok((self.first, self.total));
+            runs.keep_with_journal(self.first, self.journal);
+            return Ok(self.total);
         };
         second.take(&mut self.first, self.spill)?;
-        Ok((second.table, second.total))
+        runs.keep(second.table);
+        Ok(second.total)
     }
 }
 
 impl Target for Counter<'_> {
+    fn journal(&mut self) -> Option<&mut Journal> {
+        let journal = self.journal.as_mut().filter(|_| self.second.is_none())?;
+        // A table that is spilled can no longer be searched for the commonest, so it stays far from full.
+        let allowance =
+            (SMALL_TABLE + journal.len() / JOURNAL_PER_TABLE).min(self.memory as u64 / 8);
+        (self.first.content_size() as u64 >= allowance).then_some(journal)
+    }
+
     fn enter_group(&mut self, group: &[u8]) -> Result<()> {
         while let Some(second) = &mut self.second
             && !second.groups.enter(group)
@@ -128,6 +161,9 @@ impl Second<'_> {
             phrases,
             has_groups,
         } = self.deferred;
+        if phrases.is_none() {
+            self.table.reserve(first.len())?;
+        }
         let (mut pending, mut scratch) = (Pending::new(&mut self.table, spill), String::new());
         first.drain(|entry, count| {
             let (entry, suffix) = if has_groups {

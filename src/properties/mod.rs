@@ -4,6 +4,7 @@
 
 mod counting;
 mod documents;
+mod frequent;
 mod storage;
 
 use std::collections::BTreeMap;
@@ -22,7 +23,7 @@ use crate::map::Mapper;
 use crate::record::{Dialect, Sink, Writer};
 use crate::reduce;
 use crate::report::{Format, Settings};
-use crate::sum::{Adjacent, Runs};
+use crate::sum::{Adjacent, Runs, Wanted, merge_wanted};
 use crate::words::{Pieces, Tokenizer, Unit};
 
 type Records = Vec<(BString, u64)>;
@@ -140,19 +141,18 @@ fn map(input: &Input, tokenizer: Tokenizer, budget: Option<Budget>) -> Vec<u8> {
 
 /// With a budget, the final totals.
 fn try_map(input: &Input, tokenizer: Tokenizer, budget: Option<Budget>) -> anyhow::Result<Vec<u8>> {
-    let (mapper, runs, mut out) = (
+    let (mapper, mut out) = (
         Mapper {
             input,
             tokenizer: &tokenizer,
         },
-        Runs::default(),
         Vec::new(),
     );
     let mut writer = Writer::new(&mut out, b'\t');
     match budget {
         None => drop(mapper.list(1, &mut writer)?),
         Some(budget) => {
-            mapper.count(budget, &runs, |full| runs.spill(full))?;
+            let (runs, _) = mapper.count(Wanted::ALL, budget)?;
             runs.merge_into(budget, &mut writer)?;
         }
     }
@@ -180,10 +180,14 @@ fn ranking(top: Option<usize>, min_count: u64) -> Settings {
 }
 
 fn report(input: Input, budget: Budget, settings: Settings) -> Vec<u8> {
+    let (runs, _) = reduce::sum(&as_counts(input), Dialect::Edited, budget).unwrap();
+    write_report(runs, budget, settings)
+}
+
+fn write_report(runs: Runs, budget: Budget, settings: Settings) -> Vec<u8> {
     let mut out = Vec::new();
     let mut report = settings.open(&mut out, 0).unwrap();
-    let (runs, _) = reduce::sum(&as_counts(input), Dialect::Edited, budget).unwrap();
-    runs.merge_wanted(settings.wanted(), budget, &mut *report)
+    merge_wanted(runs, settings.wanted(), budget, &mut *report)
         .and_then(|()| report.finish())
         .unwrap();
     drop(report);

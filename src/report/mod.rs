@@ -45,7 +45,7 @@ pub struct Settings {
 impl Settings {
     pub fn wanted(self) -> Wanted {
         Wanted {
-            top: self.top.filter(|_| !self.has_groups).unwrap_or(usize::MAX),
+            top: if self.has_groups { None } else { self.top },
             min_count: self.min_count,
         }
     }

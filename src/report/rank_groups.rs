@@ -91,10 +91,7 @@ impl Sink for TopOfGroups<'_> {
 
     fn finish(&mut self) -> Result<()> {
         let runs = std::mem::take(&mut self.spilled);
-        runs.keep(
-            std::mem::replace(&mut self.rows, Table::new(0)?),
-            Vec::new(),
-        );
+        runs.keep(std::mem::replace(&mut self.rows, Table::new(0)?));
         let mut first = FirstOfEach {
             next: &mut *self.next,
             keep: self.keep,

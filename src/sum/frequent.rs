@@ -1,124 +1,228 @@
-//! Finds the commonest words of several tables without sorting the others.
+//! Finds the exact totals of the commonest keys without summing or sorting the others.
 //!
-//! A word with a total of N has a count of at least N / T in one of T tables. Few words do.
+//! 1. All keys, those in the threads' tables and those in their journals, are added to a sketch.
+//! 2. A threshold is chosen that far more of its counters reach than keys are wanted.
+//! 3. The keys are gone through again, and those whose counter reaches the threshold are summed.
+//!    Every total that reaches it is among them, and goes to the report.
+//! 4. If those are too few, step 3 is repeated with a threshold that enough of the sums reached.
+//!
+//! Where the sketch cannot tell the keys apart, as when all are equally rare, all are summed.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+use std::ops::RangeInclusive;
 
 use anyhow::Result;
 
-use crate::record::Record;
-use crate::table::{Table, add_counts};
+use super::runs::{Runs, Share};
+use super::sketch::{Counter, Filter, Sketch};
+use crate::batch::BATCH;
+use crate::budget::Budget;
+use crate::record::Sink;
+use crate::table::Table;
 use crate::threads;
 
-/// With more candidates than this, or than a part of all words, sorting is as good.
-const MOST_CANDIDATES: usize = 256 << 10;
-const WORDS_PER_LOOK_UP: usize = 4;
+/// The first threshold is what so many counters reach for each key that is wanted. The last wanted key
+/// then nearly always reaches it by itself, without the rare keys that share its counter.
+const COUNTERS_PER_WANTED: u64 = 32;
 
-/// The words that a report can use.
+/// Even the commonest long n-grams of a small corpus occur only a few times, so few keys may share a
+/// counter. In a large one they stand out more, and a sketch beyond the cache's size is made coarser.
+const KEYS_PER_COUNTER: RangeInclusive<u64> = 4..=16;
+const CACHED_COUNTERS: u64 = 8 << 20;
+
+/// If a larger part of the counters reaches the threshold, summing all keys is as quick.
+const DENSEST_FILTER: f64 = 0.25;
+
+/// The totals that a report can use.
 #[derive(Clone, Copy, PartialEq)]
 pub struct Wanted {
-    pub top: usize,
+    /// If there is a limit, the report ranks the totals, and so takes them in any order.
+    pub top: Option<usize>,
     pub min_count: u64,
 }
 
 impl Wanted {
     pub const ALL: Self = Self {
-        top: usize::MAX,
+        top: None,
         min_count: 0,
     };
-}
 
-/// By N: how many words have a count of at least N bits.
-type Census = [usize; 65];
-
-fn bits(count: u64) -> usize {
-    (u64::BITS - count.leading_zeros()) as usize
-}
-
-fn census(table: &Table) -> Census {
-    let mut census = [0; _];
-    table.iter().for_each(|(_, count)| census[bits(count)] += 1);
-    (1..census.len())
-        .rev()
-        .for_each(|bits| census[bits - 1] += census[bits]);
-    census
-}
-
-/// The totals of all `wanted` words and some others, in byte order. `None` if they are too many.
-pub fn totals(tables: &[Table], wanted: Wanted, threads: usize) -> Result<Option<Vec<Record<'_>>>> {
-    if wanted == Wanted::ALL || tables.is_empty() || !tables.iter().all(Table::is_searchable) {
-        return Ok(None);
+    /// Whether most keys of a large input are likely to be left out.
+    pub fn is_few(self) -> bool {
+        self.min_count > 1 || self.top.is_some_and(|top| top <= 1 << 20)
     }
-    let censuses = threads::map(tables, threads, census);
-    // Enough words reach this count in one table alone.
-    let reached = |census: &Census| census[1..].iter().rposition(|&words| words >= wanted.top);
-    let least_total = censuses
-        .iter()
-        .filter_map(reached)
-        .map(|bit| 1 << bit)
-        .fold(wanted.min_count, u64::max);
-    let least_count = least_total.div_ceil(tables.len() as u64);
 
-    let candidates: usize = censuses
-        .iter()
-        .map(|census| census[bits(least_count)])
-        .sum();
-    let all: usize = tables.iter().map(Table::len).sum();
-    if candidates > MOST_CANDIDATES.min(all / (WORDS_PER_LOOK_UP * tables.len())) {
-        return Ok(None);
+    /// Returns how many counters should reach the first threshold, if that is few of the `keys`.
+    fn passing_counters(self, keys: u64) -> Option<u64> {
+        let counters = (self.top? as u64).saturating_mul(COUNTERS_PER_WANTED);
+        (counters < keys / KEYS_PER_COUNTER.end()).then_some(counters)
     }
-    let mut words = threads::map(tables, threads, |table| {
-        let frequent = table.iter().filter(|&(_, count)| count >= least_count);
-        Vec::from_iter(frequent.map(|(word, _)| word))
-    })
-    .concat();
-    words.sort_unstable();
-    words.dedup();
-    let total = |word| {
-        tables
-            .iter()
-            .try_fold(0, |total, table| add_counts(word, total, table.get(word)))
+
+    /// Returns how many counters a sketch needs to tell the wanted keys from the others, if it can.
+    fn counters(self, keys: u64) -> Option<u64> {
+        let needed = match self.passing_counters(keys) {
+            Some(passing) => passing * 64,
+            // The rare keys on a counter should add up to a quarter of the threshold.
+            None if self.min_count > 1 => 4 * keys / self.min_count,
+            None => return None,
+        };
+        let usual = CACHED_COUNTERS.clamp(
+            keys / KEYS_PER_COUNTER.end(),
+            keys / KEYS_PER_COUNTER.start(),
+        );
+        Some(needed.clamp(usual, 2 * keys))
+    }
+}
+
+/// Adds to `sink` the totals that are `wanted`, and perhaps others. Without a limit on their number,
+/// they come in byte order.
+pub fn merge_wanted(
+    mut runs: Runs,
+    wanted: Wanted,
+    budget: Budget,
+    sink: &mut dyn Sink,
+) -> Result<()> {
+    let mut band = Band::new(sink);
+    if let Some(shares) = runs.only_shares()
+        && add_commonest(shares, wanted, budget, &mut band)?
+    {
+        return Ok(());
+    }
+    match band.totals.clone().into_inner() {
+        (0, u64::MAX) => runs.merge_into(budget, band.next),
+        _ => runs.merge_into(budget, &mut band),
+    }
+}
+
+/// Returns whether all wanted totals have gone through the band. If not, it is left open for the rest.
+fn add_commonest(
+    shares: &[Share],
+    wanted: Wanted,
+    budget: Budget,
+    band: &mut Band,
+) -> Result<bool> {
+    let keys = shares.iter().map(Share::likely_keys).sum();
+    // Tables that have stopped looking their keys up have found nearly all of them to be unique.
+    let is_flat = shares.iter().any(|share| !share.table.is_searchable())
+        && shares.iter().all(|share| share.journal.is_none());
+    let Some(counters) = wanted.counters(keys).filter(|_| !is_flat) else {
+        return Ok(false);
     };
-    words
+    let (for_sketch, budget) =
+        budget.beside_tables(shares.iter().map(|share| share.table.size()).sum());
+    let counters = counters.min((for_sketch / size_of::<Counter>()) as u64) as usize;
+    let sketches = threads::map(shares, budget.threads, |share| sketch_of(share, counters));
+    let Some(sketch) = sketches
         .into_iter()
-        .map(|word| Ok(Some((word, total(word)?))))
-        .collect()
+        .collect::<Result<Vec<_>>>()?
+        .into_iter()
+        .reduce(Sketch::merged)
+    else {
+        return Ok(true);
+    };
+
+    let passing = wanted.passing_counters(keys);
+    let mut threshold = passing.map_or(0, |passing| sketch.reached_by(passing as usize));
+    band.keep = passing.and(wanted.top).unwrap_or(0);
+    loop {
+        threshold = threshold.max(wanted.min_count);
+        let filter = sketch.filter(threshold);
+        if filter.density() > DENSEST_FILTER {
+            return Ok(false);
+        }
+        band.totals = threshold..=*band.totals.end();
+        band.highest.clear();
+        sum_passing(shares, &filter, budget)?.merge_into(budget, band)?;
+        let reached = band.lowest_of_highest();
+        if reached >= threshold || threshold == wanted.min_count {
+            return Ok(true);
+        }
+        (band.totals, threshold) = (0..=threshold - 1, reached);
+    }
 }
 
-#[cfg(test)]
-mod tests {
-    use std::collections::BTreeMap;
+fn sketch_of(share: &Share, counters: usize) -> Result<Sketch> {
+    let mut sketch = Sketch::new(counters)?;
+    share
+        .table
+        .iter()
+        .for_each(|(key, count)| sketch.add(key, count));
+    if let Some(journal) = &share.journal {
+        journal.replay(&mut |keys| {
+            sketch.add_batch(keys);
+            Ok(())
+        })?;
+    }
+    Ok(sketch)
+}
 
-    use proptest::collection::vec;
-    use proptest::prelude::*;
-
-    use super::*;
-
-    proptest! {
-        #![proptest_config(crate::properties::config(200))]
-        #[test]
-        fn no_wanted_word_is_missed(
-            common in vec(vec((0..30usize, 0..400u64), 20..40), 1..5),
-            top in 1..6usize,
-            min_count in prop_oneof![Just(0), 0..900u64],
-        ) {
-            let (mut tables, mut expected) = (Vec::new(), BTreeMap::<_, u64>::new());
-            for common in common {
-                let mut table = Table::new(1 << 30).unwrap();
-                for (number, count) in (0..1000).map(|rare| (rare, 1)).chain(common) {
-                    let word = format!("{}{number}", "w".repeat(number % 20));
-                    table.add(word.as_bytes(), count, &mut |_| unreachable!()).unwrap();
-                    *expected.entry(word.into_bytes()).or_default() += count;
-                }
-                tables.push(table);
-            }
-            let mut ranked: Vec<_> = expected.values().copied().collect();
-            ranked.sort();
-            let least = ranked[ranked.len() - top].max(min_count);
-
-            let found = totals(&tables, Wanted { top, min_count }, 2).unwrap().unwrap();
-            prop_assert!(found.iter().all(|&(word, total)| expected[word] == total));
-            let expected = expected.iter().map(|(word, &total)| (&word[..], total));
-            let is_wanted = |record: &Record| record.1 >= least;
-            prop_assert!(found.into_iter().filter(is_wanted).eq(expected.filter(is_wanted)));
+fn sum_passing(shares: &[Share], filter: &Filter, budget: Budget) -> Result<Runs> {
+    let runs = Runs::default();
+    let sum = |share: &Share| {
+        let (mut table, spill) = (Table::new(budget.per_thread)?, &mut |full: &mut Table| {
+            runs.spill(full)
+        });
+        for (key, count) in share.table.iter().filter(|(key, _)| filter.passes(key)) {
+            table.add(key, count, spill)?;
         }
+        if let Some(journal) = &share.journal {
+            let mut passing = [[0; 2]; BATCH];
+            journal
+                .replay(&mut |keys| table.add_batch(filter.select(keys, &mut passing), spill))?;
+        }
+        runs.keep(table);
+        Ok(())
+    };
+    threads::map(shares, budget.threads, sum)
+        .into_iter()
+        .collect::<Result<()>>()?;
+    Ok(runs)
+}
+
+/// Passes on the totals in a range, so that none reaches the report in two rounds.
+struct Band<'a> {
+    next: &'a mut dyn Sink,
+    totals: RangeInclusive<u64>,
+    /// These are the `keep` highest of all totals that have come, with the lowest of them on top.
+    highest: BinaryHeap<Reverse<u64>>,
+    keep: usize,
+}
+
+impl<'a> Band<'a> {
+    fn new(next: &'a mut dyn Sink) -> Self {
+        Self {
+            next,
+            totals: 0..=u64::MAX,
+            highest: BinaryHeap::new(),
+            keep: 0,
+        }
+    }
+
+    /// Returns a total that at least `keep` keys reach.
+    fn lowest_of_highest(&self) -> u64 {
+        match self.highest.peek() {
+            Some(&Reverse(total)) if self.highest.len() == self.keep => total,
+            _ => 0,
+        }
+    }
+}
+
+impl Sink for Band<'_> {
+    fn add(&mut self, key: &[u8], total: u64) -> Result<()> {
+        if self.highest.len() < self.keep {
+            self.highest.push(Reverse(total));
+        } else if let Some(mut lowest) = self.highest.peek_mut().filter(|lowest| lowest.0 < total) {
+            *lowest = Reverse(total);
+        }
+        if self.totals.contains(&total) {
+            self.next.add(key, total)
+        } else {
+            Ok(())
+        }
+    }
+
+    fn finish(&mut self) -> Result<()> {
+        self.next.finish()
     }
 }

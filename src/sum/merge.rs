@@ -47,10 +47,10 @@ fn merge_slices(slices: &Slices) -> Result<Vec<Entry<'_>>> {
         .for_each(|(part, range)| part.append_to(&mut entries, range.clone()));
     if slices.len() > 1 {
         // The stable sort finds the slices, and merges them.
-        entries.sort_by(|a, b| a.order.cmp(&b.order).then_with(|| a.word.cmp(b.word)));
+        entries.sort_by(Entry::compare);
         let mut outcome = Ok(());
         entries.dedup_by(|next, kept| {
-            let is_same = next.order == kept.order && next.word == kept.word;
+            let is_same = next.compare(kept).is_eq();
             if is_same {
                 match add_counts(kept.word, kept.count, next.count) {
                     Ok(total) => kept.count = total,

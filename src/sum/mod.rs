@@ -5,14 +5,17 @@ mod deal;
 mod disk;
 mod frequent;
 mod gate;
+mod journal;
 mod merge;
 mod page;
 mod run;
 mod runs;
+mod sketch;
 mod summer;
 
 pub use adjacent::Adjacent;
-pub use frequent::Wanted;
+pub use frequent::{Wanted, merge_wanted};
+pub use journal::Journal;
 use run::Run;
 pub use runs::Runs;
 pub use summer::Summer;

@@ -1,7 +1,8 @@
-//! A stretch of a sorted run, packed as it is on disk.
+//! A stretch of a sorted run, encoded as it is on disk.
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 
+use super::disk::{PageFile, PageReader};
 use crate::record::Sink;
 use crate::varint;
 
@@ -16,14 +17,18 @@ pub struct Page {
 }
 
 impl Page {
-    /// `None` unless `bytes` are whole entries.
-    pub fn from_bytes(bytes: Vec<u8>) -> Option<Self> {
+    /// Returns `None` after the last page.
+    pub fn read(reader: &mut PageReader) -> Result<Option<Self>> {
+        let mut bytes = Vec::new();
+        if !reader.read_into(&mut bytes)? {
+            return Ok(None);
+        }
         let (mut starts, mut rest) = (Vec::with_capacity(FULL / 16), &bytes[..]);
         while !rest.is_empty() {
             starts.push((bytes.len() - rest.len()) as u32);
-            take_entry(&mut rest)?;
+            take_entry(&mut rest).context("a temporary file has been damaged")?;
         }
-        Some(Self { bytes, starts })
+        Ok(Some(Self { bytes, starts }))
     }
 
     pub fn bytes(&self) -> &[u8] {
@@ -34,7 +39,7 @@ impl Page {
         self.starts.len()
     }
 
-    /// In memory.
+    /// Returns the bytes that the page takes in memory.
     pub fn size(&self) -> usize {
         self.bytes.len() + size_of_val(&*self.starts)
     }
@@ -52,19 +57,31 @@ fn take_entry<'a>(bytes: &mut &'a [u8]) -> Option<(&'a [u8], u64)> {
     Some((word, varint::take(bytes)?))
 }
 
-/// Where full pages go.
-pub trait Shelf: Send {
+/// Takes the pages that are full.
+pub trait PageStore: Send {
     fn put(&mut self, page: &Page) -> Result<()>;
 }
 
-/// Pages in memory, and their size.
+pub struct OnDisk {
+    pub file: PageFile,
+    /// Merging has to plan for the most memory that one of the pages will take.
+    pub largest_page: usize,
+}
+
+impl PageStore for OnDisk {
+    fn put(&mut self, page: &Page) -> Result<()> {
+        self.largest_page = self.largest_page.max(page.size());
+        self.file.append(page.bytes())
+    }
+}
+
 #[derive(Default)]
-pub struct Held {
+pub struct InMemory {
     pub pages: Vec<Page>,
     pub size: usize,
 }
 
-impl Shelf for Held {
+impl PageStore for InMemory {
     fn put(&mut self, page: &Page) -> Result<()> {
         self.size += page.size();
         let (bytes, starts) = (page.bytes.clone(), page.starts.clone());
@@ -73,23 +90,23 @@ impl Shelf for Held {
     }
 }
 
-/// Packs words into pages, none of them empty.
+/// Fills pages with words. No page is empty.
 #[derive(Default)]
 pub struct Pager<S> {
     page: Page,
-    pub shelf: S,
+    pub store: S,
 }
 
 impl<S> Pager<S> {
-    pub fn new(shelf: S) -> Self {
+    pub fn new(store: S) -> Self {
         Self {
             page: Page::default(),
-            shelf,
+            store,
         }
     }
 }
 
-impl<S: Shelf> Sink for Pager<S> {
+impl<S: PageStore> Sink for Pager<S> {
     #[inline]
     fn add(&mut self, word: &[u8], count: u64) -> Result<()> {
         let Page { bytes, starts } = &mut self.page;
@@ -106,7 +123,7 @@ impl<S: Shelf> Sink for Pager<S> {
 
     fn finish(&mut self) -> Result<()> {
         if self.page.len() > 0 {
-            self.shelf.put(&self.page)?;
+            self.store.put(&self.page)?;
             self.page.bytes.clear();
             self.page.starts.clear();
         }

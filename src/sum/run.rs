@@ -1,19 +1,20 @@
 //! A sorted run, wherever it lies.
 
+use std::cmp::Ordering;
 use std::ops::Range;
 
 use anyhow::Result;
 
 use super::page::Page;
-use crate::table::{Key, Sorted};
+use crate::table::{Key, SHORT, Sorted};
 
 /// Words in byte order, each once.
 pub struct Run(Box<dyn Iterator<Item = Result<Part>> + Send>);
 
 impl Run {
-    /// The table must not be empty.
     pub fn of_table(table: Sorted) -> Self {
-        Self(Box::new(std::iter::once(Ok(Part::Table(table)))))
+        let whole = (table.len() > 0).then(|| Ok(Part::Table(table)));
+        Self(Box::new(whole.into_iter()))
     }
 
     pub fn next_part(&mut self) -> Result<Option<Part>> {
@@ -69,8 +70,18 @@ impl Part {
 
 #[derive(Clone, Copy)]
 pub struct Entry<'a> {
-    /// Of the word's first bytes, which nearly always decide.
-    pub order: u128,
+    /// This number holds the word's first bytes, which nearly always decide its place.
+    order: u128,
     pub word: &'a [u8],
     pub count: u64,
+}
+
+impl Entry<'_> {
+    #[inline(always)]
+    pub fn compare(&self, other: &Self) -> Ordering {
+        match self.order.cmp(&other.order) {
+            Ordering::Equal if self.word.len() > SHORT => self.word.cmp(other.word),
+            ordering => ordering,
+        }
+    }
 }

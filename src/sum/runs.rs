@@ -5,10 +5,10 @@ use std::sync::Mutex;
 use anyhow::Result;
 
 use super::deal::BYTES_PER_RUN;
-use super::disk::RunFile;
-use super::frequent::{self, Wanted};
+use super::disk::PageFile;
+use super::journal::Journal;
 use super::merge::merge;
-use super::page::Pager;
+use super::page::{OnDisk, Page, Pager};
 use super::run::Run;
 use crate::budget::{Budget, FOR_ANY_MERGE};
 use crate::input::Watcher;
@@ -17,7 +17,7 @@ use crate::table::Table;
 use crate::threads::{self, lock};
 
 /// For fewer words than this, starting a thread takes longer than the work.
-const WORDS_PER_THREAD: usize = 1 << 10;
+const WORDS_PER_THREAD: u64 = 1 << 10;
 
 #[derive(Default)]
 pub struct Runs {
@@ -25,14 +25,26 @@ pub struct Runs {
     watcher: Option<Watcher>,
 }
 
+/// What one thread has at the end of the input. It is not sorted yet, since a report may not need that.
+pub struct Share {
+    pub table: Table,
+    /// The table has room for these keys too, or else is spilled.
+    pub journal: Option<Journal>,
+}
+
+impl Share {
+    pub fn likely_keys(&self) -> u64 {
+        self.table.len() as u64 + self.journal.as_ref().map_or(0, Journal::likely_keys)
+    }
+}
+
 #[derive(Default)]
 struct State {
     on_disk: Vec<Run>,
     in_memory: Vec<Run>,
-    /// Not yet sorted, since a report may not need that.
-    tables: Vec<Table>,
+    shares: Vec<Share>,
     /// There is one for each thread that has been writing at the same time.
-    idle_files: Vec<RunFile>,
+    idle_files: Vec<PageFile>,
     largest_page: usize,
 }
 
@@ -58,21 +70,26 @@ impl Runs {
     }
 
     /// Puts on disk the words that `write` adds, in byte order and each once.
-    pub fn write(&self, write: impl FnOnce(&mut Pager<RunFile>) -> Result<()>) -> Result<()> {
+    pub fn write(&self, write: impl FnOnce(&mut Pager<OnDisk>) -> Result<()>) -> Result<()> {
         let idle = lock(&self.state).idle_files.pop();
-        let mut pager = Pager::new(idle.map_or_else(RunFile::new, Ok)?);
+        let file = idle.map_or_else(PageFile::new, Ok)?;
+        let mut pager = Pager::new(OnDisk {
+            file,
+            largest_page: 0,
+        });
         write(&mut pager)?;
         pager.finish()?;
-        let watcher = self.watcher.clone();
-        let pages = pager.shelf.end_run().inspect(move |page| {
-            if let (Some(watcher), Ok(page)) = (&watcher, page) {
-                watcher(page.bytes().len() as u64);
-            }
-        });
+        let (watcher, mut reader) = (self.watcher.clone(), pager.store.file.take_pages());
+        let pages =
+            std::iter::from_fn(move || Page::read(&mut reader).transpose()).inspect(move |page| {
+                if let (Some(watcher), Ok(page)) = (&watcher, page) {
+                    watcher(page.bytes().len() as u64);
+                }
+            });
         let mut state = lock(&self.state);
         state.on_disk.push(Run::of_pages(pages));
-        state.largest_page = state.largest_page.max(pager.shelf.largest_page);
-        state.idle_files.push(pager.shelf);
+        state.largest_page = state.largest_page.max(pager.store.largest_page);
+        state.idle_files.push(pager.store.file);
         Ok(())
     }
 
@@ -86,39 +103,44 @@ impl Runs {
         self.write(|pager| merge(runs, threads, pager))
     }
 
-    /// Takes what a thread has in memory when the input ends.
-    pub fn keep(&self, table: Table, runs: Vec<Run>) {
-        let mut state = lock(&self.state);
-        state
-            .tables
-            .extend(Some(table).filter(|table| table.len() > 0));
-        state.in_memory.extend(runs);
+    /// Takes a thread's table when the input ends.
+    pub fn keep(&self, table: Table) {
+        self.keep_with_journal(table, None);
+    }
+
+    pub fn keep_with_journal(&self, table: Table, journal: Option<Journal>) {
+        let journal = journal.filter(|journal| journal.len() > 0);
+        if table.len() > 0 || journal.is_some() {
+            lock(&self.state).shares.push(Share { table, journal });
+        }
+    }
+
+    pub fn keep_sorted(&self, runs: Vec<Run>) {
+        lock(&self.state).in_memory.extend(runs);
+    }
+
+    /// Returns the threads' shares, if those are all that there is.
+    pub fn only_shares(&mut self) -> Option<&[Share]> {
+        let state = self.state.get_mut().ok()?;
+        (state.on_disk.is_empty() && state.in_memory.is_empty()).then_some(&state.shares)
+    }
+
+    fn sort(&self, Share { mut table, journal }: Share) -> Result<Run> {
+        if let Some(journal) = journal {
+            journal.replay(&mut |keys| table.add_batch(keys, &mut |full| self.spill(full)))?;
+        }
+        table.into_sorted().map(Run::of_table)
     }
 
     /// Adds each word's total to `sink`, in byte order.
     pub fn merge_into(self, budget: Budget, sink: &mut dyn Sink) -> Result<()> {
-        self.merge_wanted(Wanted::ALL, budget, sink)
-    }
-
-    /// The same, but it may leave out words that are not `wanted`.
-    pub fn merge_wanted(self, wanted: Wanted, budget: Budget, sink: &mut dyn Sink) -> Result<()> {
+        let shares = std::mem::take(&mut lock(&self.state).shares);
+        let keys: u64 = shares.iter().map(Share::likely_keys).sum();
+        let threads = (keys / WORDS_PER_THREAD).min(budget.threads as u64) as usize;
+        let sorted = threads::map(shares, threads, |share| self.sort(share));
+        let mut in_memory = sorted.into_iter().collect::<Result<Vec<_>>>()?;
         let mut state = lock(&self.state);
-        let tables = std::mem::take(&mut state.tables);
-        let mut in_memory = std::mem::take(&mut state.in_memory);
-        let threads = budget
-            .threads
-            .min(tables.iter().map(Table::len).sum::<usize>() / WORDS_PER_THREAD);
-        if in_memory.is_empty()
-            && state.on_disk.is_empty()
-            && let Some(totals) = frequent::totals(&tables, wanted, threads)?
-        {
-            return totals
-                .into_iter()
-                .try_for_each(|(word, total)| sink.add(word, total));
-        }
-        for table in threads::map(tables, threads, Table::into_sorted) {
-            in_memory.push(Run::of_table(table?));
-        }
+        in_memory.append(&mut state.in_memory);
         let needs_their_room = state.on_disk.len() > state.fan_in(FOR_ANY_MERGE, budget.threads);
         drop(state);
         if needs_their_room {

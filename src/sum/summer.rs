@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use super::page::{Held, Pager};
+use super::page::{InMemory, Pager};
 use super::{Adjacent, Run, Runs};
 use crate::budget::Budget;
 use crate::record::{AHEAD, Record, Sink};
@@ -14,7 +14,7 @@ const MOST_STRETCHES: usize = 64;
 pub struct Summer<'a> {
     runs: &'a Runs,
     /// The sorted stretch that is being added to, and those before it.
-    rising: Adjacent<Pager<Held>>,
+    rising: Adjacent<Pager<InMemory>>,
     stretches: Vec<Run>,
     /// What is left of the budget for stretches, before `rising`.
     room: usize,
@@ -49,14 +49,14 @@ impl<'a> Summer<'a> {
             }
         }
         self.unsorted
-            .add_records(records, &mut |full| self.runs.spill(full))
+            .add_records(records.iter().copied(), &mut |full| self.runs.spill(full))
     }
 
     fn add_rising(&mut self, records: &[Record]) -> Result<()> {
         for &(word, count) in records {
             self.rising.add(word, count)?;
         }
-        if self.rising.next.shelf.size > self.room {
+        if self.rising.next.store.size > self.room {
             self.end_stretch()?;
             self.runs
                 .spill_merged(std::mem::take(&mut self.stretches), 1)?;
@@ -67,7 +67,7 @@ impl<'a> Summer<'a> {
 
     fn end_stretch(&mut self) -> Result<()> {
         self.rising.finish()?;
-        let held = std::mem::take(&mut self.rising.next.shelf);
+        let held = std::mem::take(&mut self.rising.next.store);
         self.room = self.room.saturating_sub(held.size);
         if !held.pages.is_empty() {
             self.stretches
@@ -78,7 +78,8 @@ impl<'a> Summer<'a> {
 
     pub fn finish(mut self) -> Result<()> {
         self.end_stretch()?;
-        self.runs.keep(self.unsorted, self.stretches);
+        self.runs.keep(self.unsorted);
+        self.runs.keep_sorted(self.stretches);
         Ok(())
     }
 }

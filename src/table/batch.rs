@@ -9,38 +9,11 @@ use prefetch_index::prefetch_index;
 
 use super::slot::{Key, SHORT};
 use super::{SLOT, Spill, Table, as_slots, as_slots_mut};
-use crate::batch::{BATCH, Batch};
-
-/// Positions in a batch. A byte always indexes a batch-sized array, so no check is compiled.
-struct Positions {
-    items: [u8; BATCH],
-    len: usize,
-}
-
-impl Positions {
-    fn new() -> Self {
-        Self {
-            items: [0; BATCH],
-            len: 0,
-        }
-    }
-
-    #[inline(always)]
-    fn push_if(&mut self, wanted: bool, position: usize) {
-        self.items[self.len % BATCH] = position as u8;
-        self.len += usize::from(wanted);
-    }
-
-    fn iter(&self) -> impl Iterator<Item = usize> {
-        self.items[..self.len].iter().map(|&item| item.into())
-    }
-}
-
-const _: () = assert!(BATCH == 1 << u8::BITS);
+use crate::batch::{BATCH, Batch, Positions};
 
 /// What the passes hand on, by position. Kept between batches, since clearing it would show.
 pub struct Scratch {
-    keys: [Key; BATCH],
+    pub keys: [Key; BATCH],
     /// A word's home slot, and later a long word's likely place in the arena.
     hints: [u64; BATCH],
 }

@@ -2,13 +2,13 @@
 
 mod arena;
 mod batch;
-mod pages;
+pub mod pages;
 mod radix;
 mod slot;
 mod sorted;
 mod unhashed;
 
-use std::hash::{BuildHasher, Hasher};
+use std::hash::BuildHasher;
 
 use anyhow::{Result, anyhow};
 use foldhash::quality::RandomState;
@@ -103,27 +103,31 @@ impl Table {
         self.unhashed == 0
     }
 
-    /// The word's count in a searchable table.
-    pub fn get(&self, word: &[u8]) -> u64 {
-        let (key, slots) = (self.key(word), self.slots());
-        let (before, from_home) = slots.split_at(self.seeds.home(key, slots.len()));
-        let near = from_home
-            .iter()
-            .chain(before)
-            .take_while(|slot| !slot.key.is_free());
-        let mut entries = near
-            .filter(|slot| slot.key == key)
-            .map(|slot| slot.entry(&self.arena));
-        entries
-            .find(|entry| entry.0 == word)
-            .map_or(0, |entry| entry.1)
+    /// Returns the bytes that the words would take if no slot were free.
+    pub fn content_size(&self) -> usize {
+        self.len() * SLOT + self.arena.size()
     }
 
-    /// Empties the table, in the order of [`Self::iter`].
+    /// Empties the table, in no particular order.
     pub fn drain(&mut self, mut emit: impl FnMut(&[u8], u64) -> Result<()>) -> Result<()> {
-        self.iter()
+        let len = self.gather_short_words();
+        let short = self.slots()[..len]
+            .iter()
+            .map(|slot| slot.entry(&self.arena));
+        short
+            .chain(self.arena.iter())
             .try_for_each(|(word, count)| emit(word, count))?;
         self.clear()
+    }
+
+    /// Moves the slots that hold a whole word to the front, with no branch, and returns their number.
+    fn gather_short_words(&mut self) -> usize {
+        let (slots, mut len) = (as_slots_mut(&mut self.slots), 0);
+        for at in 0..slots.len() {
+            slots[len] = slots[at];
+            len += usize::from(slots[at].key.is_short());
+        }
+        len
     }
 
     /// Keeps the slots, unless most words were too long for them, or unhashed.
@@ -139,8 +143,8 @@ impl Table {
         Ok(())
     }
 
-    /// With the room that sorting will take.
-    fn size(&self) -> usize {
+    /// Returns the bytes that the table takes, with the room that sorting will need.
+    pub fn size(&self) -> usize {
         self.size_with(self.unhashed)
     }
 
@@ -149,13 +153,24 @@ impl Table {
         copies(unhashed) * self.slots.len() + unhashed * SLOT + self.arena.size()
     }
 
-    /// Adds a few records, whose cache misses overlap.
-    pub fn add_records(&mut self, records: &[Record], spill: Spill) -> Result<()> {
-        self.add_some(records.iter().copied(), spill, |table, spill| {
-            records.iter().for_each(|(word, _)| table.prefetch(word));
+    /// Adds up to a batch of records, whose cache misses overlap.
+    #[inline]
+    pub fn add_records<'a>(
+        &mut self,
+        records: impl ExactSizeIterator<Item = Record<'a>> + Clone,
+        spill: Spill,
+    ) -> Result<()> {
+        self.add_some(records.clone(), spill, |table, spill| {
+            for (position, (word, _)) in records.clone().enumerate() {
+                let key = table.key(word);
+                table.scratch.keys[position] = key;
+                table.prefetch(key);
+            }
             records
-                .iter()
-                .try_for_each(|&(word, count)| table.add(word, count, spill))
+                .enumerate()
+                .try_for_each(|(position, (word, count))| {
+                    table.add_by_key(table.scratch.keys[position], word, count, spill)
+                })
         })
     }
 
@@ -179,8 +194,8 @@ impl Table {
     }
 
     #[inline(always)]
-    fn prefetch(&self, word: &[u8]) {
-        let home = self.seeds.home(self.key(word), self.slots().len());
+    fn prefetch(&self, key: Key) {
+        let home = self.seeds.home(key, self.slots().len());
         // Three cache lines cover nearly every search, even in a crowded table.
         for line in 0..3 {
             prefetch_index(&*self.slots, home * SLOT + line * 64);
@@ -189,12 +204,7 @@ impl Table {
 
     #[inline(always)]
     fn key(&self, word: &[u8]) -> Key {
-        if word.len() <= SHORT {
-            return Key::of(word);
-        }
-        let mut hasher = self.hasher.build_hasher();
-        hasher.write(word);
-        Key::of_hash(hasher.finish())
+        Key::of_any(word, &self.hasher)
     }
 
     /// False if the word is new and there is no room. An empty table takes any word.
@@ -226,7 +236,7 @@ impl Table {
 
     fn insert(&mut self, mut at: usize, key: Key, word: &[u8], count: u64) -> Result<bool> {
         if self.len == self.limit {
-            if !self.raise_limit()? {
+            if !self.raise_limit(0)? {
                 return Ok(false);
             }
             at = free_slot(self.slots(), self.seeds, key);
@@ -243,14 +253,31 @@ impl Table {
         Ok(true)
     }
 
-    /// Grows if the budget allows, or else lets the slots fill up further.
+    /// Grows in one step to hold so many words, as far as the budget allows.
+    pub fn reserve(&mut self, words: usize) -> Result<()> {
+        if words > self.slots().len() {
+            self.raise_limit(words / 2 * 3)?;
+        }
+        Ok(())
+    }
+
+    /// Grows, to at `least` so many slots, if the budget allows, or else lets the slots fill up further.
     #[cold]
-    fn raise_limit(&mut self) -> Result<bool> {
+    fn raise_limit(&mut self, least: usize) -> Result<bool> {
         let old = self.slots().len();
-        let wanted = if old < SPARSE_SLOTS { 4 * old } else { 2 * old };
+        // With many threads, each has a small budget, and their sparse tables would add up.
+        let sparse = SPARSE_SLOTS.min(self.budget / SLOT / 8);
+        let wanted = least.max(match old {
+            FEWEST_SLOTS => 4 * old,
+            // One huge page takes less time to get than a tenth of its size in small ones.
+            _ => (4 * old)
+                .min(sparse)
+                .max(2 * old)
+                .max(sparse.min(pages::HUGE_PAGE.div_ceil(SLOT))),
+        });
         let beside_old = self.budget.saturating_sub(self.size()) / SLOT / copies(self.unhashed);
         // Leave the arena its share, going by the words so far.
-        let when_full = self.budget / (SLOT + self.arena.size() / self.len * 3 / 4);
+        let when_full = self.budget / (SLOT + self.arena.size() / self.len.max(1) * 3 / 4);
         let bytes = pages::round_down(wanted.min(beside_old).min(when_full) * SLOT);
         let new = bytes / SLOT;
         if new < old + old / 4 {
@@ -262,7 +289,7 @@ impl Table {
         for slot in as_slots(&old_slots).iter().filter(|s| !s.key.is_free()) {
             slots[free_slot(slots, self.seeds, slot.key)] = *slot;
         }
-        let limit = if new < SPARSE_SLOTS / 2 {
+        let limit = if new < sparse / 2 && least == 0 {
             new / 4
         } else {
             new / 10 * 7

@@ -20,11 +20,11 @@ pub fn allocate_touched(bytes: usize) -> Result<MmapMut> {
 }
 
 const PAGE: usize = 4 << 10;
-const HUGE_PAGE: usize = 2 << 20;
+pub const HUGE_PAGE: usize = 2 << 20;
 
 /// Rounds a large size down to whole huge pages, which Linux also aligns.
 pub fn round_down(bytes: usize) -> usize {
-    match bytes / HUGE_PAGE {
+    match (bytes + PAGE) / HUGE_PAGE {
         0 => bytes,
         pages => pages * HUGE_PAGE,
     }

@@ -1,4 +1,7 @@
 //! Sorts slots by their keys, in place, about twice as fast as by comparing them.
+//!
+//! Many slots are divided into buckets by the first bits in which their keys differ. A bucket that
+//! fits the cache is sorted through stand-ins, which are plain integers and so sort without branches.
 
 use super::slot::Slot;
 
@@ -11,7 +14,7 @@ const POSITION_BITS: u32 = 15;
 
 #[derive(Default)]
 pub struct Sorter {
-    /// Some bits of each key, above the slot's position.
+    /// Each holds some bits of a key, above the position of its slot.
     stand_ins: Vec<u64>,
     copy: Vec<Slot>,
 }
@@ -26,7 +29,7 @@ impl Sorter {
         if differing == 0 {
             return;
         }
-        // The first `bits` bits that not all keys share.
+        // A digit is the first `bits` bits that not all keys share.
         let digit = |bits: u32| {
             let shift = (differing.ilog2() + 1).saturating_sub(bits);
             move |slot: &Slot| (slot.key.order() >> shift) as u64 & ((1 << bits) - 1)
@@ -64,7 +67,7 @@ fn distribute(
     digits: usize,
     digit: impl Fn(&Slot) -> u64,
 ) -> Vec<std::ops::Range<usize>> {
-    // By digit: first how many slots have it, then where the next of them goes.
+    // For each digit, this holds first how many slots have it, and then where the next of them goes.
     let mut next = vec![0; digits];
     slots
         .iter()

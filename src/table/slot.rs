@@ -1,8 +1,11 @@
 //! A table slot: a short word with its count, or a long word's hash with its place in the arena.
 
-use bytemuck::{Pod, Zeroable};
+use std::hash::{BuildHasher, Hasher};
 
-use super::Arena;
+use bytemuck::{Pod, Zeroable};
+use foldhash::quality::RandomState;
+
+use super::arena::Arena;
 
 /// The longest word that a key holds whole.
 pub const SHORT: usize = 15;
@@ -64,9 +67,15 @@ impl Key {
         Self::load(&bytes.to_le_bytes(), len)
     }
 
-    #[inline]
-    pub fn of_hash(hash: u64) -> Self {
-        Self([hash, (u64::from(HASH_TAG) << 56).to_le()])
+    /// Returns the key that a word is searched by: the word itself, or the hash of a long one.
+    #[inline(always)]
+    pub fn of_any(word: &[u8], hasher: &RandomState) -> Self {
+        if word.len() <= SHORT {
+            return Self::of(word);
+        }
+        let mut hasher = hasher.build_hasher();
+        hasher.write(word);
+        Self([hasher.finish(), (u64::from(HASH_TAG) << 56).to_le()])
     }
 
     #[inline(always)]

@@ -33,13 +33,8 @@ impl Table {
     }
 
     fn sort(&mut self) -> Result<()> {
-        let slots = as_slots_mut(&mut self.slots);
-        let mut len = 0;
-        for at in 0..slots.len() {
-            slots[len] = slots[at];
-            len += usize::from(slots[at].key.is_short());
-        }
-        if self.len + self.unhashed > slots.len() {
+        let mut len = self.gather_short_words();
+        if self.len + self.unhashed > self.slots().len() {
             let mut more = pages::allocate((self.len + self.unhashed) * SLOT)?;
             more[..len * SLOT].copy_from_slice(&self.slots[..len * SLOT]);
             self.slots = more;

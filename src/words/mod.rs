@@ -40,7 +40,8 @@ use fearless_simd::Level;
 pub use chinese::Chinese;
 #[cfg(feature = "regex")]
 pub use matches::Matches;
-pub use ngram::LONGEST_NGRAM;
+pub use memo::Memo;
+pub use ngram::{LONGEST_NGRAM, NgramFinder};
 pub use phrases::Phrases;
 pub use rules::{Filters, Rules};
 pub use scanner::Scanner;
@@ -161,10 +162,11 @@ impl Tokenizer {
                 self.for_each_nonempty_piece(chunk.padded, |words| search.add(words.spans, visit))
             }
             // The words that a chunk repeats are too few for an n-gram of their own.
-            Unit::Ngram(n) => {
-                let mut ngrams = ngram::Ngrams::new(*n);
-                self.for_each_nonempty_piece(chunk.padded, |words| visit(ngrams.add(words)?))
+            &Unit::Ngram(n) => NgramFinder {
+                n,
+                level: self.level,
             }
+            .for_each_batch(chunk.padded, visit),
         }
     }
 

@@ -3,15 +3,37 @@
 use std::hint::select_unpredictable;
 
 use anyhow::{Result, ensure};
+use fearless_simd::Level;
 
+use super::edges;
 use super::sequence::TOO_LONG;
 use crate::MAX_WORD;
 use crate::batch::{BATCH, Batch, Span};
 
 pub const LONGEST_NGRAM: usize = 100;
 
+#[derive(Clone, Copy)]
+pub struct NgramFinder {
+    pub n: u8,
+    pub level: Level,
+}
+
+impl NgramFinder {
+    /// Visits the n-grams of a sequence that is followed by its padding.
+    pub fn for_each_batch(
+        self,
+        padded: &[u8],
+        visit: &mut dyn FnMut(Batch) -> Result<()>,
+    ) -> Result<()> {
+        let mut ngrams = Ngrams::new(self.n);
+        edges::for_each_batch(self.level, padded, *b" \n   ", |words| {
+            visit(ngrams.add(words)?)
+        })
+    }
+}
+
 /// Takes the words of one chunk of a sequence, a batch at a time.
-pub struct Ngrams {
+struct Ngrams {
     n: u8,
     /// Where the last 256 words start, by the lowest byte of their number.
     starts: [u32; 256],
@@ -23,7 +45,7 @@ pub struct Ngrams {
 }
 
 impl Ngrams {
-    pub fn new(n: u8) -> Self {
+    fn new(n: u8) -> Self {
         Self {
             n,
             starts: [0; _],
@@ -36,7 +58,7 @@ impl Ngrams {
 
     /// Returns the n-grams that end with these words.
     #[inline(never)]
-    pub fn add<'a>(&'a mut self, words: Batch<'a>) -> Result<Batch<'a>> {
+    fn add<'a>(&'a mut self, words: Batch<'a>) -> Result<Batch<'a>> {
         let Self {
             n,
             mut number,

@@ -23,6 +23,7 @@ pub struct Rules {
     stop_words: StopWords,
     min_length: usize,
     no_numbers: bool,
+    leaves_words_out: bool,
 }
 
 impl Rules {
@@ -42,8 +43,9 @@ impl Rules {
         let changes_words = segmenter.is_some() || lowercase;
         let spelling = Spelling::new(segmenter, lowercase);
         let stop_words = StopWords::load(stop_lists, pieces, &spelling, warnings)?;
-        let needed = changes_words || !stop_words.is_empty() || min_length > 0 || no_numbers;
-        Ok(needed.then_some(Self {
+        let leaves_words_out = !stop_words.is_empty() || min_length > 0 || no_numbers;
+        Ok((changes_words || leaves_words_out).then_some(Self {
+            leaves_words_out,
             spelling,
             stop_words,
             min_length,
@@ -65,7 +67,28 @@ impl Rules {
         mut emit: impl FnMut(Option<&[u8]>) -> Result<()>,
     ) -> Result<()> {
         self.spelling.for_each_word(piece, scratch, |word| {
-            emit(self.keeps(word).then_some(word))
+            emit((!self.leaves_words_out || self.keeps(word)).then_some(word))
+        })
+    }
+
+    /// Appends the piece's words as they stand in a sequence.
+    #[inline]
+    pub fn append_words(
+        &self,
+        piece: &[u8],
+        scratch: &mut String,
+        sequence: &mut Vec<u8>,
+    ) -> Result<()> {
+        if !self.leaves_words_out
+            && let Some(words) = self.spelling.quick_words(piece, &mut [0; _])
+        {
+            sequence.extend_from_slice(words);
+            return Ok(());
+        }
+        self.for_each_word(piece, scratch, |word| {
+            sequence.extend_from_slice(word.unwrap_or_default());
+            sequence.push(if word.is_some() { b' ' } else { b'\n' });
+            Ok(())
         })
     }
 

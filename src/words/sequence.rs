@@ -5,12 +5,10 @@
 //! is a break, which nothing may span: a line end, or a word that was left out. So any words in a row
 //! are a span of the sequence, already spelled as they are counted.
 
-use std::hint::select_unpredictable;
-
 use anyhow::{Result, ensure};
 
 use super::Rules;
-use super::memo::Memo;
+use super::memo::{self, Memo, Words};
 use crate::MAX_WORD;
 use crate::batch::{Batch, PADDING, copy_wide};
 
@@ -34,7 +32,7 @@ pub struct Sequence {
     repeated: usize,
     /// Where the last piece ended in the text that it came from.
     piece_end: usize,
-    memo: Memo,
+    memo: Option<Box<Memo>>,
 }
 
 impl Sequence {
@@ -44,26 +42,34 @@ impl Sequence {
             self.add_unchanged(pieces);
             return Ok(());
         };
-        self.memo.prefetch(pieces)?;
-        for (position, &span @ [start, end]) in pieces.spans.iter().enumerate() {
-            self.reserve(0);
-            self.text[self.len] = b'\n';
-            self.len += usize::from(holds_line_end(
-                &pieces.padded[self.piece_end..],
-                start as usize - self.piece_end,
-            ));
-            self.piece_end = end as usize;
-            match self.memo.copy_words(position, &mut self.text[self.len..]) {
-                Some(len) => self.len += len,
-                None => {
-                    let words = self.memo.apply(position, pieces.piece(span), rules)?;
-                    self.text.truncate(self.len);
-                    self.text.extend_from_slice(words);
-                    self.len = self.text.len();
-                }
-            }
-        }
+        let mut memo = self.memo.take().map_or_else(Memo::new, Ok)?;
+        memo.look_up(pieces, rules)?;
+        self.add_words(pieces, &memo);
+        self.memo = Some(memo);
         Ok(())
+    }
+
+    #[inline(never)]
+    fn add_words(&mut self, pieces: Batch, memo: &Memo) {
+        self.reserve(pieces.spans.len() * size_of::<Words>() + memo.long_words.len());
+        let (text, mut len, mut piece_end) = (&mut self.text[..], self.len, self.piece_end);
+        let (mut long_words, mut long_lens) = (&memo.long_words[..], memo.long_lens.iter());
+        for (&[start, end], words) in pieces.spans.iter().zip(&memo.words) {
+            text[len] = b'\n';
+            len += usize::from(holds_line_end(pieces.padded, piece_end, start as usize));
+            piece_end = end as usize;
+            text[len..len + size_of::<Words>()].copy_from_slice(words);
+            len += match words[memo::LEN_AT] {
+                memo::LONG => {
+                    let words;
+                    (words, long_words) = long_words.split_at(*long_lens.next().unwrap_or(&0));
+                    text[len..][..words.len()].copy_from_slice(words);
+                    words.len()
+                }
+                short => short.into(),
+            };
+        }
+        (self.len, self.piece_end) = (len, piece_end);
     }
 
     #[inline(never)]
@@ -77,10 +83,7 @@ impl Sequence {
         for &[start, end] in pieces.spans {
             let (start, end) = (start as usize, end as usize);
             text[len] = b'\n';
-            len += usize::from(holds_line_end(
-                &pieces.padded[piece_end..],
-                start - piece_end,
-            ));
+            len += usize::from(holds_line_end(pieces.padded, piece_end, start));
             copy_wide(&pieces.padded[start..], end - start, &mut text[len..]);
             len += end - start + 1;
             text[len - 1] = b' ';
@@ -135,21 +138,16 @@ impl Sequence {
 
 pub const TOO_LONG: &str = "an n-gram is longer than 64 MiB";
 
-/// Looks at the first `len` bytes. Nearly every gap is decided by its first eight, with no branch.
+/// Looks at the gap between two pieces. Nearly every gap is short, and is decided all at once.
 #[inline(always)]
-fn holds_line_end(padded: &[u8], len: usize) -> bool {
+fn holds_line_end(padded: &[u8], start: usize, end: usize) -> bool {
     const ONES: u64 = u64::MAX / 0xff;
-    let first = u64::from_le(bytemuck::pod_read_unaligned(&padded[..8]));
-    // The lowest bit that this sets is in the first byte that equals `byte`.
-    let find = |byte: u8| {
-        let differences = first ^ (ONES * u64::from(byte));
-        differences.wrapping_sub(ONES) & !differences & (ONES << 7)
-    };
-    let ends = find(b'\n') | find(b'\r');
-    let mut at = ends.trailing_zeros() as usize / 8;
-    // This is one comparison, since either half of the condition is hard to predict by itself.
-    if len > select_unpredictable(ends == 0, 8, usize::MAX) {
-        at = memchr::memchr2(b'\n', b'\r', &padded[..len]).unwrap_or(len);
+    let len = end - start;
+    if len > 8 {
+        return memchr::memchr2(b'\n', b'\r', &padded[start..end]).is_some();
     }
-    at < len
+    // Of the five separators, only LF has bit 1, and only CR has both bit 0 and bit 2.
+    let bytes = u64::from_le(bytemuck::pod_read_unaligned(&padded[start..start + 8]));
+    let ends = (bytes >> 1 | (bytes >> 2 & bytes)) & ONES;
+    (ends.trailing_zeros() as usize) < 8 * len
 }

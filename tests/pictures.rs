@@ -57,6 +57,16 @@ fn number(node: Node, attribute: &str) -> i64 {
 }
 
 fn edges(node: Node) -> Edges {
+    if let Some(anchor) = node.attribute("text-anchor") {
+        // A bar's caption needs room for a font that is a quarter wider than was planned.
+        let [x, y, length, size] = ["x", "y", "textLength", "font-size"].map(|n| number(node, n));
+        let left = if anchor == "end" {
+            x - length * 5 / 4
+        } else {
+            x
+        };
+        return [left, y - size * 9 / 10, left + length * 5 / 4, y + size / 5];
+    }
     let [x, y, width, height] = ["x", "y", "width", "height"].map(|name| number(node, name));
     [x, y, x + width, y + height]
 }
@@ -75,7 +85,7 @@ fn named<'a>(node: Node<'a, 'a>, name: &str) -> Vec<Node<'a, 'a>> {
         .collect()
 }
 
-/// Boxes lie apart and inside the frame, and each text is held to a box of its own.
+/// Boxes lie apart and inside the frame, and each word of a cloud is held to a box of its own.
 fn check_layout(root: Node) {
     let frame = root.attribute("viewBox").unwrap().split(' ');
     let frame: Vec<i64> = frame.map(|n| n.parse().unwrap()).collect();
@@ -98,7 +108,15 @@ fn check_layout(root: Node) {
     }
     for text in named(root, "text") {
         let clip = text.parent().unwrap();
-        assert!(clip.has_tag_name("svg") && clip != root);
+        let is_caption = !named(
+            text.ancestors().find(|n| n.has_tag_name("g")).unwrap(),
+            "rect",
+        )
+        .is_empty();
+        assert_eq!(clip.has_tag_name("svg"), !is_caption);
+        if is_caption {
+            continue;
+        }
         let [x, y, length, size] = ["x", "y", "textLength", "font-size"].map(|n| number(text, n));
         let letters = [
             x - length / 2,

@@ -2,10 +2,10 @@
 
 use super::Word;
 use super::geometry::{Rect, Size};
-use super::svg::{Svg, Text};
+use super::svg::{Svg, TextLine};
 
 const FONT_SIZE: i64 = 16;
-/// Enough for a line of the tallest script.
+/// A row is high enough for a line of the tallest script.
 const ROW_HEIGHT: i64 = 28;
 const BASELINE: i64 = 19;
 const BAR_HEIGHT: i64 = 20;
@@ -25,18 +25,20 @@ pub fn draw(words: &[Word], highest: u64) -> String {
             height: BAR_HEIGHT,
         };
         let digits = word.count.to_string();
-        let label = Text::new(&word.label, FONT_SIZE);
-        let count = Text::new(&digits, FONT_SIZE);
-        let write = |svg: &mut Svg, text: &Text, left, colour| {
-            svg.text(text, left, text.top_for_baseline(top + BASELINE), colour);
-        };
+        let label = TextLine::new(&word.label, FONT_SIZE);
+        let count = TextLine::new(&digits, FONT_SIZE);
         svg.word(word, |svg| {
-            write(svg, &label, -GAP - label.size.width, LABEL_COLOUR);
+            svg.caption(&label, [-GAP, top + BASELINE], true, LABEL_COLOUR);
             svg.rect(
                 Rect::new(0, top + (ROW_HEIGHT - BAR_HEIGHT) / 2, bar),
                 BAR_COLOUR,
             );
-            write(svg, &count, bar.width + GAP, COUNT_COLOUR);
+            svg.caption(
+                &count,
+                [bar.width + GAP, top + BASELINE],
+                false,
+                COUNT_COLOUR,
+            );
         });
     }
     svg.finish("Bar chart of word counts")

@@ -2,7 +2,7 @@
 
 use super::Word;
 use super::packing::Packing;
-use super::svg::{Svg, Text};
+use super::svg::{Svg, TextLine};
 
 const LARGEST_FONT: u128 = 120;
 const SMALLEST_FONT: u128 = 16;
@@ -15,7 +15,7 @@ const COLOURS: [&str; 6] = [
 pub fn draw(words: &[Word], highest: u64) -> String {
     let (mut svg, mut packing) = (Svg::default(), Packing::default());
     for (word, colour) in words.iter().zip(COLOURS.iter().cycle()) {
-        let text = Text::new(&word.label, font_size(word.count, highest));
+        let text = TextLine::new(&word.label, font_size(word.count, highest));
         let place = packing.place(text.size);
         svg.word(word, |svg| svg.text(&text, place.left, place.top, colour));
     }

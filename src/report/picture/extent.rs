@@ -1,5 +1,6 @@
 //! Estimates the room that text takes, without a font. A wrong estimate stretches a word a little;
-//! it cannot make words collide, because `svg` holds each to its box.
+//! it cannot make words collide, because `svg` holds each to its box. The estimates are still close
+//! for each script, since some viewers ignore `textLength` and would cut off what does not fit.
 
 use unicode_segmentation::UnicodeSegmentation;
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
@@ -7,7 +8,7 @@ use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 /// These three have the same widths, and nearly every system has one of them.
 pub const FONTS: &str = "Arial, Helvetica, 'Liberation Sans', sans-serif";
 
-/// In hundredths of the font size, as is every length in this file.
+/// These lengths, and all others in this file, are in hundredths of the font size.
 pub struct Extent {
     pub width: i64,
     pub above_baseline: i64,
@@ -18,9 +19,10 @@ impl Extent {
     pub fn of(text: &str) -> Self {
         let width = text.split(' ').map(word_width).sum::<i64>()
             + text.matches(' ').count() as i64 * char_width(' ');
-        let (above_baseline, below_baseline) = match text.chars().all(stays_in_line) {
-            true => (96, 26),
-            false => (118, 50),
+        let (above_baseline, below_baseline) = if text.chars().all(stays_in_line) {
+            (96, 26)
+        } else {
+            (118, 50)
         };
         Self {
             width: width.max(char_width('i')),
@@ -42,9 +44,10 @@ fn word_width(word: &str) -> i64 {
 fn grapheme_width(grapheme: &str) -> i64 {
     // However many characters an emoji is made of, it is one glyph.
     let is_emoji = |c| matches!(c, '⌚'..='⭕' | '\u{fe0f}' | '🀄'..='\u{1faff}');
-    match grapheme.width() == 2 && grapheme.contains(is_emoji) {
-        true => 125,
-        false => grapheme.chars().map(char_width).sum(),
+    if grapheme.width() == 2 && grapheme.contains(is_emoji) {
+        125
+    } else {
+        grapheme.chars().map(char_width).sum()
     }
 }
 
@@ -59,7 +62,7 @@ fn arabic_tail(word: &str) -> i64 {
     }
 }
 
-/// From the space to the tilde, in `FONTS`.
+/// The characters from the space to the tilde have these widths in `FONTS`.
 const ASCII_WIDTHS: [u8; 95] = [
     28, 28, 35, 56, 56, 89, 67, 19, 33, 33, 39, 58, 28, 33, 28, 28, 56, 56, 56, 56, 56, 56, 56, 56,
     56, 56, 28, 28, 58, 58, 58, 56, 102, 67, 67, 72, 72, 67, 61, 78, 72, 28, 50, 67, 56, 83, 72,
@@ -74,7 +77,7 @@ fn char_width(c: char) -> i64 {
         // A virama joins two consonants into less room than they take apart.
         '\u{94d}' | '\u{acd}' | '\u{c4d}' | '\u{ccd}' | '\u{d4d}' => -25,
         '\u{9cd}' | '\u{1039}' | '\u{17d2}' => -50,
-        // Vowel signs that take room, though a terminal gives them no column.
+        // These vowel signs take room, though a terminal gives them no column.
         '\u{9be}' => 27,
         '\u{bbe}' | '\u{d3e}' | '\u{dcf}' => 58,
         _ if c.width() == Some(0) => 0,

@@ -47,7 +47,7 @@ pub struct Picture<W> {
     out: W,
     drawing: Drawing,
     has_groups: bool,
-    /// The one group that the picture is of.
+    /// The picture is of this one group.
     group: Option<Vec<u8>>,
     words: Vec<Word>,
 }

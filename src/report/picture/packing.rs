@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::geometry::{Rect, Size};
 
-/// The shape of the oval.
+/// The oval's width and height have this ratio.
 const OVAL: Size = Size {
     width: 5,
     height: 3,
@@ -12,7 +12,7 @@ const OVAL: Size = Size {
 
 #[derive(Default)]
 pub struct Packing {
-    /// In order of their left edges.
+    /// These are kept in the order of their left edges.
     placed: Vec<Rect>,
 }
 
@@ -21,10 +21,13 @@ impl Packing {
     pub fn place(&mut self, size: Size) -> Rect {
         let centred = Rect::new(-size.width / 2, -size.height / 2, size);
         // The best place is level with the origin, or else another rectangle is in its way.
-        let touching =
-            (self.placed.iter()).flat_map(|other| [other.bottom, other.top - size.height]);
+        let touching = self
+            .placed
+            .iter()
+            .flat_map(|other| [other.bottom, other.top - size.height]);
         let tops: BTreeSet<i64> = touching.collect();
-        let best = (tops.into_iter())
+        let best = tops
+            .into_iter()
             .map(|top| self.slide_clear(Rect::new(centred.left, top, size)))
             .fold(self.slide_clear(centred), nearer);
         let index = self.placed.partition_point(|other| other.left < best.left);
@@ -49,9 +52,10 @@ impl Packing {
             rightwards = rightwards.max(other.right);
         }
         let at = |left| Rect::new(left, rect.top, size);
-        match rightwards <= rect.left {
-            true => rect,
-            false => nearer(at(leftwards), at(rightwards)),
+        if rightwards <= rect.left {
+            rect
+        } else {
+            nearer(at(leftwards), at(rightwards))
         }
     }
 }

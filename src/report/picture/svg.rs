@@ -12,8 +12,11 @@ const WIDEST_SHOWN: i64 = 960;
 /// Glyphs may reach past the ends of the text, by this many hundredths of the font size.
 const OVERHANG: i64 = 12;
 
-/// A line of text, measured in pixels.
-pub struct Text<'a> {
+/// A common fallback font, such as DejaVu Sans, is up to this many percent as wide as Arial.
+const WIDEST_FONT: i64 = 130;
+
+/// Holds a line of text, and its measures in pixels.
+pub struct TextLine<'a> {
     content: &'a str,
     font_size: i64,
     length: i64,
@@ -21,7 +24,7 @@ pub struct Text<'a> {
     pub size: Size,
 }
 
-impl<'a> Text<'a> {
+impl<'a> TextLine<'a> {
     pub fn new(content: &'a str, font_size: i64) -> Self {
         let pixels = |hundredths: i64| (hundredths * font_size + 50) / 100;
         let extent = Extent::of(content);
@@ -38,13 +41,16 @@ impl<'a> Text<'a> {
         }
     }
 
-    /// The top of the box that puts the baseline at `y`.
-    pub fn top_for_baseline(&self, y: i64) -> i64 {
-        y - self.baseline
+    fn element(&self, [x, y]: [i64; 2], colour: &str, last_attribute: &str) -> String {
+        let (font_size, length, content) = (self.font_size, self.length, escape(self.content));
+        format!(
+            "<text x=\"{x}\" y=\"{y}\" font-size=\"{font_size}\" fill=\"{colour}\" textLength=\"{length}\" \
+             lengthAdjust=\"spacingAndGlyphs\" xml:space=\"preserve\" {last_attribute}>{content}</text>"
+        )
     }
 }
 
-/// A picture whose frame grows around the origin and all that is drawn.
+/// The frame of a picture grows around the origin and all that is drawn.
 #[derive(Default)]
 pub struct Svg {
     body: String,
@@ -66,15 +72,37 @@ impl Svg {
 
     /// `textLength` fits any font to the box, by scaling: spacing the letters would break joined
     /// scripts. The inner `svg` clips what is left, such as a tower of accents.
-    pub fn text(&mut self, text: &Text, left: i64, top: i64, colour: &str) {
+    pub fn text(&mut self, text: &TextLine, left: i64, top: i64, colour: &str) {
         let place = self.claim(Rect::new(left, top, text.size));
-        let (middle, baseline) = (text.size.width / 2, text.baseline);
-        let (font_size, length, content) = (text.font_size, text.length, escape(text.content));
-        self.body += &format!(
-            "<svg {place}><text x=\"{middle}\" y=\"{baseline}\" font-size=\"{font_size}\" \
-             fill=\"{colour}\" textLength=\"{length}\" lengthAdjust=\"spacingAndGlyphs\" \
-             xml:space=\"preserve\" style=\"unicode-bidi:plaintext\">{content}</text></svg>"
+        let element = text.element(
+            [text.size.width / 2, text.baseline],
+            colour,
+            "style=\"unicode-bidi:plaintext\"",
         );
+        self.body += &format!("<svg {place}>{element}</svg>");
+    }
+
+    /// Writes text that ends at `x` if it `ends_there`, and otherwise starts there. Nothing clips it,
+    /// and the frame leaves room for a viewer that has a wider font and ignores `textLength`.
+    pub fn caption(
+        &mut self,
+        text: &TextLine,
+        [x, baseline]: [i64; 2],
+        ends_there: bool,
+        colour: &str,
+    ) {
+        let width = text.size.width * WIDEST_FONT / 100;
+        let (left, anchor) = if ends_there {
+            (x - width, "end")
+        } else {
+            (x, "start")
+        };
+        self.claim(Rect::new(
+            left,
+            baseline - text.baseline,
+            Size { width, ..text.size },
+        ));
+        self.body += &text.element([x, baseline], colour, &format!("text-anchor=\"{anchor}\""));
     }
 
     pub fn finish(mut self, title: &str) -> String {

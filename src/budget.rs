@@ -3,7 +3,7 @@
 /// A thread with less memory than this would empty its table too often to be of use.
 const LEAST_PER_THREAD: usize = 4 << 20;
 
-/// A thread's buffers and stack.
+/// Each further thread takes this much for its buffers and its stack.
 const THREAD_OVERHEAD: usize = 1 << 20;
 
 /// Waiting pieces are worked off in one go, which should not stall the input for long.
@@ -29,13 +29,14 @@ impl Budget {
         }
     }
 
-    /// The budget for summing, and the bytes for a report that holds up to `words` words.
+    /// Returns the budget for summing, and the bytes for a report that holds up to `words` words.
     pub fn beside_report(memory: usize, threads: usize, words: usize) -> (Self, usize) {
         let reserved = words.saturating_mul(512).min(memory / 2);
         (Self::new(memory - reserved, threads), memory / 2)
     }
 
-    /// A decoder's window in a container. It comes on top of the memory.
+    /// Returns the largest window that a decoder may have in a container. It comes on top of the
+    /// memory.
     pub fn for_window(memory: usize) -> usize {
         (memory / 2).max(8 << 20)
     }
@@ -73,7 +74,8 @@ impl Budget {
         self.with_rest((self.per_thread / 2).min(MOST_FOR_PIECES))
     }
 
-    /// A reducer's thread. Sorted input loses little by going to disk early.
+    /// Divides the memory of a reducer's thread that gets both kinds of input. The sorted kind loses
+    /// less by going to disk early.
     pub fn for_sorted_and_unsorted(self) -> (usize, usize) {
         self.with_rest(self.per_thread / 4)
     }

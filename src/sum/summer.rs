@@ -13,29 +13,47 @@ const MOST_STRETCHES: usize = 64;
 
 pub struct Summer<'a> {
     runs: &'a Runs,
-    /// The sorted stretch that is being added to, and those before it.
+    /// Records are added to this sorted stretch. `stretches` has those before it.
     rising: Adjacent<Pager<InMemory>>,
     stretches: Vec<Run>,
-    /// What is left of the budget for stretches, before `rising`.
-    room: usize,
-    for_sorted: usize,
+    /// The stretches before `rising` take this many bytes.
+    stretches_size: usize,
+    budget: Budget,
     unsorted: Table,
 }
 
 impl<'a> Summer<'a> {
     pub fn new(runs: &'a Runs, budget: Budget) -> Result<Self> {
-        let (for_sorted, for_unsorted) = budget.for_sorted_and_unsorted();
+        let (_, for_unsorted) = budget.for_sorted_and_unsorted();
         Ok(Self {
             runs,
             rising: Adjacent::new(Pager::default()),
             stretches: Vec::new(),
-            room: for_sorted,
-            for_sorted,
+            stretches_size: 0,
+            budget,
             unsorted: Table::new(for_unsorted)?,
         })
     }
 
     pub fn add(&mut self, records: &[Record]) -> Result<()> {
+        self.add_in_memory(records)?;
+        // Sorted input may borrow the table's share for as long as that is nearly unused.
+        let (small, large) = self.budget.for_sorted_and_unsorted();
+        let room = if self.unsorted.size() < small / 8 {
+            large
+        } else {
+            small
+        };
+        if self.stretches_size + self.rising.next.store.size > room {
+            self.end_stretch()?;
+            self.stretches_size = 0;
+            self.runs
+                .spill_merged(std::mem::take(&mut self.stretches), 1)?;
+        }
+        Ok(())
+    }
+
+    fn add_in_memory(&mut self, records: &[Record]) -> Result<()> {
         if records.is_sorted_by_key(|record| record.0) {
             if records
                 .first()
@@ -53,22 +71,15 @@ impl<'a> Summer<'a> {
     }
 
     fn add_rising(&mut self, records: &[Record]) -> Result<()> {
-        for &(word, count) in records {
-            self.rising.add(word, count)?;
-        }
-        if self.rising.next.store.size > self.room {
-            self.end_stretch()?;
-            self.runs
-                .spill_merged(std::mem::take(&mut self.stretches), 1)?;
-            self.room = self.for_sorted;
-        }
-        Ok(())
+        records
+            .iter()
+            .try_for_each(|&(word, count)| self.rising.add(word, count))
     }
 
     fn end_stretch(&mut self) -> Result<()> {
         self.rising.finish()?;
         let held = std::mem::take(&mut self.rising.next.store);
-        self.room = self.room.saturating_sub(held.size);
+        self.stretches_size += held.size;
         if !held.pages.is_empty() {
             self.stretches
                 .push(Run::of_pages(held.pages.into_iter().map(Ok)));

@@ -1,4 +1,4 @@
-//! The JVM that does everything on Hadoop for one run.
+//! The JVM that does everything on Hadoop for one call of `wc-hadoop`.
 
 use std::collections::VecDeque;
 use std::io::{self, BufRead, BufReader, Read, Write};
@@ -20,15 +20,15 @@ use crate::hadoop::file_range::FileRange;
 use crate::input::{Content, RangeReader, Source};
 use crate::threads::lock;
 
-/// Lines of Hadoop's log that are kept to explain a failure.
+/// So many lines of Hadoop's log are kept to explain a failure.
 const LOG_LINES: usize = 2000;
 
-/// The run was ended by a signal.
+/// The program was ended by a signal.
 #[derive(Debug)]
 pub struct Interrupted;
 
 impl Interrupted {
-    /// As a shell reports Ctrl-C.
+    /// A shell reports Ctrl-C with this status.
     pub const STATUS: u8 = 130;
 }
 
@@ -38,7 +38,7 @@ impl std::fmt::Display for Interrupted {
     }
 }
 
-/// What the threads that watch the JVM share.
+/// The threads that watch the JVM share this.
 #[derive(Default)]
 struct Link {
     /// Closing it ends the JVM, and its job.
@@ -87,7 +87,13 @@ impl Client {
         if request.input_format().is_none() {
             // The user's own flags win.
             let own = std::env::var("HADOOP_CLIENT_OPTS").unwrap_or_default();
-            command.env("HADOOP_CLIENT_OPTS", format!("{QUICK_START} {own}"));
+            // The local runner's large buffers otherwise cost a page fault for every 4 KiB.
+            let pages = if cfg!(target_os = "linux") {
+                "-XX:+UseTransparentHugePages"
+            } else {
+                ""
+            };
+            command.env("HADOOP_CLIENT_OPTS", format!("{QUICK_START} {pages} {own}"));
         }
         command
             .stdin(Stdio::piped())
@@ -139,7 +145,7 @@ impl Client {
         file.into_source(&self.channel)
     }
 
-    /// The file's first bytes, if it can be read.
+    /// Returns the file's first bytes, if it can be read.
     pub fn head(&self, file: &FileRange, len: usize) -> Option<Vec<u8>> {
         let Content::Seekable(file) = (self.source(file.clone()).open)().ok()? else {
             return None;

@@ -15,31 +15,27 @@ const GLOB_CHARACTERS: &[u8] = b"*?[{\\";
 
 pub enum Address {
     Local(PathBuf),
-    Remote {
-        uri: String,
-        blocks: Vec<StoredBlock>,
-    },
+    Remote { uri: String, blocks: Vec<HdfsBlock> },
 }
 
-/// A block of a file on HDFS, and the nodes that hold it.
+/// Says which nodes hold a block of a file on HDFS.
 #[derive(Clone, Debug)]
-pub struct StoredBlock {
+pub struct HdfsBlock {
     pub start: u64,
     pub hosts: Vec<String>,
 }
 
-/// A whole file of the input.
 pub struct InputFile {
     pub whole: FileRange,
-    pub blocks: Vec<StoredBlock>,
+    pub blocks: Vec<HdfsBlock>,
 }
 
 pub struct Listing<'a> {
     client: &'a Client,
-    /// The URI of Hadoop's working folder, and this process's own.
+    /// Relative paths start at these: the URI of Hadoop's working folder, and this process's own.
     default_folder: String,
     here: PathBuf,
-    /// The suffixes that Hadoop has a codec for.
+    /// Hadoop has a codec for each of these suffixes.
     codecs: Vec<String>,
 }
 
@@ -54,7 +50,7 @@ impl<'a> Listing<'a> {
         })
     }
 
-    /// The files behind a path, a glob or a URI. One that exists is no glob.
+    /// Returns the files behind a path, a glob or a URI. One that exists is no glob.
     pub fn find(&self, search: &mut Search, input: &Path) -> Result<Vec<InputFile>> {
         let mut found = Vec::new();
         let name = BString::from(input.as_os_str().as_encoded_bytes());
@@ -69,7 +65,8 @@ impl<'a> Listing<'a> {
         found.into_iter().map(|file| self.describe(file)).collect()
     }
 
-    /// The files that lie directly in a folder, hidden or not. There are none if it does not exist.
+    /// Returns the files that lie directly in a folder, hidden or not. There are none if it does not
+    /// exist.
     pub fn files_in(&self, folder: &Path) -> Result<Vec<FileRange>> {
         let entries = match self.stat(folder)? {
             Some(folder) => self.list(&folder.address)?,
@@ -199,7 +196,7 @@ impl Address {
     }
 }
 
-/// The path in a `file:` URI, with or without a host.
+/// Returns the path in a `file:` URI, with or without a host.
 fn local_path(uri: &[u8]) -> Option<PathBuf> {
     let rest = uri.strip_prefix(b"file:")?;
     let path = rest.strip_prefix(b"//").map_or(rest, |host| {
@@ -220,7 +217,7 @@ fn local_entry(path: PathBuf) -> Entry<Address> {
     }
 }
 
-fn stored_block(line: &str) -> Option<StoredBlock> {
+fn stored_block(line: &str) -> Option<HdfsBlock> {
     let mut fields = line.split_whitespace();
     let start = fields.next()?.parse().ok()?;
     // An object store says that every block lies on the machine that asks.
@@ -228,7 +225,7 @@ fn stored_block(line: &str) -> Option<StoredBlock> {
         .filter(|&host| host != "localhost")
         .map(String::from)
         .collect();
-    Some(StoredBlock { start, hosts })
+    Some(HdfsBlock { start, hosts })
 }
 
 impl FileSystem for Listing<'_> {

@@ -14,7 +14,7 @@ use super::site::{
     Site, TOKEN_SERVERS,
 };
 use super::size::{
-    MOST_IN_ONE_CONTAINER, MOST_STORED, ONE_CONTAINER, SMALLEST_SPLIT, Size, Workload,
+    LARGEST_SPLIT_SETTING, MOST_IN_ONE_CONTAINER, ONE_CONTAINER, SMALLEST_SPLIT, Size, Workload,
 };
 use super::splits::{self, Split, Surveyed};
 
@@ -107,7 +107,7 @@ impl<'a> Plan<'a> {
         )
     }
 
-    /// The arguments of the streaming jar, with these `inputs`.
+    /// Returns the arguments of the streaming jar, with these `inputs`.
     pub fn arguments(&self, inputs: &[String]) -> Vec<String> {
         let (request, is_local) = (self.request, self.site.is_local());
         let mut arguments = Vec::new();
@@ -171,7 +171,7 @@ impl<'a> Plan<'a> {
         arguments
     }
 
-    /// Our settings, over each of which the user's own wins.
+    /// Returns our settings, over each of which the user's own wins.
     fn settings(&self) -> Vec<(&'static str, String)> {
         let mut settings = Vec::new();
         let mut set = |key, value: &dyn ToString| settings.push((key, value.to_string()));
@@ -183,7 +183,7 @@ impl<'a> Plan<'a> {
         } else {
             set("mapreduce.input.fileinputformat.input.dir.recursive", &true);
             if self.request.setting("mapred.max.split.size").is_none() {
-                set(MOST_STORED, &SMALLEST_SPLIT);
+                set(LARGEST_SPLIT_SETTING, &SMALLEST_SPLIT);
             }
         }
         set(
@@ -212,6 +212,8 @@ impl<'a> Plan<'a> {
             // Each task uses all cores, and one at a time fits any heap.
             set("mapreduce.local.map.tasks.maximum", &1);
             set("mapreduce.local.reduce.tasks.maximum", &1);
+            // Map outputs that are fetched into the heap only go to disk a moment later.
+            set("mapreduce.reduce.shuffle.memory.limit.percent", &0.001);
         } else {
             self.add_cluster_settings(&mut set);
         }
@@ -267,7 +269,7 @@ impl<'a> Plan<'a> {
     }
 }
 
-/// The URI's scheme and host, with the root's `/`. A local file has none.
+/// Returns the URI's scheme and host, with the root's `/`. A local file has none.
 fn file_system_of(uri: &str) -> Option<&str> {
     let (_, rest) = uri
         .split_once(":/")
@@ -301,7 +303,7 @@ mod tests {
         }
     }
 
-    /// What follows `start` in the one argument that has it, or the argument after it.
+    /// Returns what follows `start` in the one argument that has it, or the argument after it.
     fn value(request: &Request, site: &Site, start: &str) -> Option<String> {
         let arguments = Plan::new(request, site, &[], true).arguments(&[]);
         let mut values = arguments.chunks(2).filter_map(|pair| {

@@ -39,17 +39,17 @@ const TASKS_IN_DEFAULT_HEAP: u64 = 2000;
 const DEFAULT_HEAP: u64 = GIB;
 const HEAP_PER_TASK: u64 = 128 << 10;
 
-pub const MOST_STORED: &str = "mapreduce.input.fileinputformat.split.maxsize";
+pub const LARGEST_SPLIT_SETTING: &str = "mapreduce.input.fileinputformat.split.maxsize";
 pub const ONE_CONTAINER: &str = "mapreduce.job.ubertask.enable";
 
 /// How much input there is.
 #[derive(Clone, Copy, Default)]
 pub struct Workload {
     pub files: u64,
-    /// The stored bytes of the files that are not compressed, and of those that are.
+    /// The files that are not compressed, and those that are, have so many bytes on disk.
     pub plain: u64,
     pub compressed: u64,
-    /// The likely bytes of text in all of them.
+    /// All of them are likely to hold so many bytes of text.
     pub text: u64,
 }
 
@@ -80,7 +80,7 @@ pub struct Size {
     pub reducers: u64,
     /// Whether the plan, and not the user, has put the job into one container.
     pub is_in_one_container: bool,
-    /// The likely bytes of all maps' output.
+    /// All maps together are likely to write so many bytes.
     pub shuffle: u64,
 }
 
@@ -109,22 +109,22 @@ impl Size {
             && workload.plain + workload.compressed.saturating_mul(WORST_EXPANSION) + opening
                 <= MOST_IN_ONE_CONTAINER;
         let own = request
-            .setting(MOST_STORED)
+            .setting(LARGEST_SPLIT_SETTING)
             .or(request.setting("mapred.max.split.size"));
         let limits = match own.and_then(|size| size.trim().parse().ok()) {
-            Some(stored @ 1..) => Limits {
+            Some(on_disk @ 1..) => Limits {
                 work: u64::MAX,
-                stored,
+                on_disk,
                 per_file: 0,
             },
             _ if site.is_local() || is_in_one_container => Limits {
                 work: USUAL_SPLIT,
-                stored: u64::MAX,
+                on_disk: u64::MAX,
                 per_file: 0,
             },
             _ => Limits {
                 work: split_size(workload.text + opening),
-                stored: u64::MAX,
+                on_disk: u64::MAX,
                 per_file: WORK_PER_FILE,
             },
         };
@@ -136,18 +136,20 @@ impl Size {
         }
     }
 
-    /// Blocks need no large buffer to be sorted in, and the JVM clears all of it for each task.
+    /// Output that overflows this buffer is written twice, but the JVM clears all of it for each task.
     pub fn sort_buffer_mib(self, site: &Site, workload: Workload) -> u64 {
-        let wanted = self.shuffle.max(workload.text / 3) / MIB + 8;
+        // Hadoop starts to write when four fifths are full.
+        let wanted = (self.shuffle / 4 * 5).max((workload.text / 3).min(200 * MIB)) / MIB + 8;
         let most = if site.is_local() {
-            (site.heap / 4 / MIB).min(200)
+            (site.heap / 4).min(GIB) / MIB
         } else {
             site.number(SORT_BUFFER).unwrap_or(100).min(100)
         };
         wanted.min(most).max(1)
     }
 
-    /// The MiB of the application master's container and of its heap, if the site's are too few.
+    /// Returns the MiB of the application master's container and of its heap, if the site's are too
+    /// few.
     pub fn master_mib(self, site: &Site, maps: u64) -> Option<(u64, u64)> {
         let further_tasks = (maps + self.reducers).checked_sub(TASKS_IN_DEFAULT_HEAP)?;
         // The JVM needs a quarter on top of its heap, and YARN hands out whole GiB.
@@ -167,8 +169,8 @@ fn split_size(work: u64) -> u64 {
         .min(LARGEST_SPLIT)
 }
 
-/// What a map writes for 100 bytes of natural text. Words repeat, so it is little. Most bigrams do
-/// too, and longer n-grams hardly ever.
+/// Returns what a map writes for 100 bytes of natural text. Words repeat, so it is little. Most bigrams
+/// do too, and longer n-grams hardly ever.
 fn shuffle_percent(count: Count) -> u64 {
     let ungrouped = match count.ngram {
         _ if count.is_listed => 1,

@@ -12,30 +12,31 @@ use crate::hadoop::channel::write_message;
 use crate::hadoop::file_range::FileRange;
 use crate::input::WHOLE;
 
-/// A file of the input, with what the planner has found out about it.
+/// Holds a file of the input, with what the planner has found out about it.
 pub struct Surveyed {
     pub file: InputFile,
     pub is_splittable: bool,
-    /// The work for each stored byte, in bytes of plain text. It is 0 for a file that is passed over.
+    /// Each byte on disk is as much work as so many of plain text. It is 0 for a file that is passed
+    /// over.
     pub expansion: u64,
 }
 
 #[derive(Clone, Copy)]
 pub struct Limits {
-    /// The most work in a split, in bytes of plain text, unless one file alone is more.
+    /// A split has at most the work of so many bytes of plain text, unless one file alone is more.
     pub work: u64,
-    /// The most stored bytes in a split, with the same exception.
-    pub stored: u64,
-    /// The work of opening a file.
+    /// A split has at most so many bytes on disk, with the same exception.
+    pub on_disk: u64,
+    /// Opening a file is as much work as so many bytes.
     pub per_file: u64,
 }
 
 #[derive(Default)]
 pub struct Split {
     pub ranges: Vec<FileRange>,
-    /// The nodes that hold the start of the split.
+    /// These nodes hold the start of the split.
     pub hosts: Vec<String>,
-    stored: u64,
+    on_disk: u64,
     work: u64,
 }
 
@@ -44,7 +45,7 @@ pub struct Split {
 struct Packer {
     full: Vec<Split>,
     open: Split,
-    /// All the work that has come so far.
+    /// So much work has come so far.
     load: u64,
 }
 
@@ -52,7 +53,7 @@ impl Packer {
     fn add(&mut self, mut chunk: Split, limits: Limits) {
         self.load += chunk.work;
         let is_too_much = self.open.work + chunk.work > limits.work
-            || self.open.stored + chunk.stored > limits.stored;
+            || self.open.on_disk + chunk.on_disk > limits.on_disk;
         if is_too_much && !self.open.ranges.is_empty() {
             self.full.push(std::mem::take(&mut self.open));
         }
@@ -69,7 +70,7 @@ impl Packer {
             chunk.ranges.clear();
         }
         open.ranges.append(&mut chunk.ranges);
-        open.stored += chunk.stored;
+        open.on_disk += chunk.on_disk;
         open.work += chunk.work;
     }
 }
@@ -110,7 +111,7 @@ fn chunks(
     let mut starts = vec![0];
     if *is_splittable {
         let longest = limits
-            .stored
+            .on_disk
             .min(limits.work.saturating_sub(limits.per_file) / expansion.max(&1))
             .max(1);
         let block_starts = file
@@ -130,7 +131,7 @@ fn chunks(
     }
     let ends = starts[1..].iter().copied().chain([WHOLE.end]);
     let chunk = |(&start, end): (&u64, u64)| {
-        let stored = end.min(size).saturating_sub(start);
+        let on_disk = end.min(size).saturating_sub(start);
         let block = file
             .blocks
             .partition_point(|block| block.start <= start)
@@ -143,8 +144,8 @@ fn chunks(
             hosts: block
                 .map(|block| file.blocks[block].hosts.clone())
                 .unwrap_or_default(),
-            stored: if *expansion == 0 { 0 } else { stored },
-            work: stored * expansion + if start == 0 { limits.per_file } else { 0 },
+            on_disk: if *expansion == 0 { 0 } else { on_disk },
+            work: on_disk * expansion + if start == 0 { limits.per_file } else { 0 },
         }
     };
     starts.iter().zip(ends).map(chunk).collect()
@@ -162,7 +163,7 @@ pub fn write(splits: &[Split], out: &mut impl Write) -> io::Result<()> {
         write_message(
             out,
             &[
-                split.stored.to_string().as_bytes(),
+                split.on_disk.to_string().as_bytes(),
                 split.hosts.join(" ").as_bytes(),
                 &record,
             ],
@@ -176,13 +177,13 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
-    use crate::hadoop::job::listing::StoredBlock;
+    use crate::hadoop::job::listing::HdfsBlock;
     use crate::input::Pick;
 
-    /// A file in blocks of 100 bytes, each on two of four nodes.
+    /// Returns a file in blocks of 100 bytes, each on two of four nodes.
     fn file(number: usize, size: u64, is_splittable: bool) -> Surveyed {
         let host = |n: u64| format!("node{}", (n + number as u64) % 4);
-        let block = |n| StoredBlock {
+        let block = |n| HdfsBlock {
             start: 100 * n,
             hosts: vec![host(n), host(n + 1)],
         };
@@ -208,7 +209,7 @@ mod tests {
         #[test]
         fn every_byte_is_in_one_split_that_is_not_too_large(files in vec((0..900u64, any::<bool>()), 0..20), work in 6..700u64) {
             let files: Vec<_> = files.iter().enumerate().map(|(n, &(size, splits))| file(n, size, splits)).collect();
-            let splits = divide(&files, Limits { work, stored: u64::MAX, per_file: 5 });
+            let splits = divide(&files, Limits { work, on_disk: u64::MAX, per_file: 5 });
             for Surveyed { file, is_splittable, .. } in &files {
                 let ranges = splits.iter().flat_map(|split| &split.ranges).filter(|range| range.uri == file.whole.uri);
                 let mut ranges: Vec<_> = ranges.map(|range| range.range.clone()).collect();
@@ -228,7 +229,7 @@ mod tests {
             &files,
             Limits {
                 work: 1000,
-                stored: u64::MAX,
+                on_disk: u64::MAX,
                 per_file: 0,
             },
         );

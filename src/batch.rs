@@ -2,18 +2,19 @@
 
 use anyhow::Result;
 
-/// Readable bytes of any value after a text, so that fixed-width loads need no tail case.
+/// So many readable bytes of any value follow a text, so that fixed-width loads need no case for its
+/// end.
 pub const PADDING: usize = 64;
 
-/// The most pieces in a batch: enough to hide memory latency, few enough for the L1 cache.
+/// A batch has enough pieces to hide the latency of memory, and few enough to stay in the L1 cache.
 pub const BATCH: usize = 256;
 
-/// The start and end of a piece.
+/// A span is the offsets of a piece's start and end.
 pub type Span = [u32; 2];
 
 #[derive(Clone, Copy)]
 pub struct Batch<'a> {
-    /// The text that the spans point into, and its padding.
+    /// The spans point into this text, which ends with its padding.
     pub padded: &'a [u8],
     pub spans: &'a [Span],
 }
@@ -28,7 +29,7 @@ impl<'a> Batch<'a> {
     }
 }
 
-/// A list of positions in a batch. A byte always indexes a batch-sized array, so no check is compiled.
+/// Lists positions in a batch. A byte always indexes a batch-sized array, so no check is compiled.
 pub struct Positions {
     items: [u8; BATCH],
     len: usize,

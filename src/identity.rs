@@ -4,8 +4,8 @@ use std::path::Path;
 
 use same_file::Handle;
 
-/// A regular file or a folder. Pipes and devices have no identity here, because they hold nothing
-/// that could be lost or read twice, and opening a pipe would wait for its other end.
+/// Identifies a regular file or a folder. Pipes and devices have no identity here, because they hold
+/// nothing that could be lost or read twice, and opening a pipe would wait for its other end.
 #[derive(PartialEq)]
 pub struct Identity {
     handle: Handle,

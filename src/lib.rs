@@ -5,8 +5,10 @@
 //!                        (sort, or Hadoop's shuffle)
 //! wc-reduce:  input -> blocks -> records -> sum -> [report] -> stdout
 //!
-//! input:      find -> unpack -> decode -> field -> blocks
+//! input:      find -> decompress -> decode -> fields -> blocks
 //! ```
+//!
+//! docs/architecture.md has a map of the modules, and a glossary.
 //!
 //! Data flows one way. `cli` and `hadoop` turn arguments and the environment into plain settings,
 //! `map` and `reduce` connect the stages, and the stages know nothing of any of them.
@@ -33,15 +35,15 @@ mod words;
 #[cfg(test)]
 mod properties;
 
-/// The longest word, and the longest record or line where those are held whole, in bytes.
+/// A word has at most so many bytes. So has a record or a line, where those are held whole.
 const MAX_WORD: usize = 64 << 20;
 
-/// As much of some input as belongs in an error message.
+/// Returns as much of some input as belongs in an error message.
 fn excerpt(bytes: &[u8]) -> &bstr::BStr {
     bytes[..bytes.len().min(40)].into()
 }
 
-/// The error for input that this build cannot read.
+/// Returns the error for input that this build cannot read.
 #[cfg(not(all(
     feature = "dictionaries",
     feature = "parquet",

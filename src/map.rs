@@ -105,10 +105,13 @@ impl Mapper<'_> {
     /// Runs `work` on each thread. It returns the sum of that thread's counts.
     fn read(&self, threads: usize, work: impl Fn(&Feed) -> Result<u64> + Sync) -> Result<Tally> {
         let (options, cut) = (&self.input.options, self.tokenizer.cut());
-        let ends = match options.once_per_document {
-            true if options.lines_are_documents() => Cut::LINES.ends,
-            true => Ends::Nowhere,
-            false => cut.ends,
+        // One thread has to see all of a document whose keys count only once.
+        let ends = if !options.once_per_document {
+            cut.ends
+        } else if options.lines_are_documents() {
+            Cut::LINES.ends
+        } else {
+            Ends::Nowhere
         };
         let (totals, mut tally) = self.input.read(Cut { ends, ..cut }, threads, work)?;
         tally.count(Item::Words, totals.iter().sum());

@@ -8,9 +8,9 @@ use indicatif::{ProgressBar, ProgressDrawTarget, ProgressFinish, ProgressStyle};
 
 use crate::input::Watcher;
 
-/// Short runs show nothing.
+/// A count that ends sooner than this shows no bar.
 const BAR_DELAY: Duration = Duration::from_secs(1);
-/// A task passes its status on to the application master every three seconds.
+/// A task passes its status on to the application master every few seconds.
 const STATUS_INTERVAL: Duration = Duration::from_secs(2);
 
 enum Display {
@@ -23,8 +23,8 @@ enum Display {
 pub struct Progress {
     display: Display,
     bytes: AtomicU64,
-    /// When the bar appears, or the next status is sent. There is no timer: a task that is stuck
-    /// must fall silent, so that Hadoop ends it.
+    /// At this time the bar appears, or the next status is sent. There is no timer: a task that is
+    /// stuck must fall silent, so that Hadoop ends it.
     due: Mutex<Option<Instant>>,
 }
 

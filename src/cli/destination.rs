@@ -11,9 +11,9 @@ use crate::identity::Identity;
 use crate::record::WRITE_FAILED;
 
 pub enum Destination {
-    /// A standard stream, a pipe, a device, or a file that the caller has opened.
+    /// This is a standard stream, a pipe, a device, or a file that the caller has opened.
     Stream(Box<dyn Write + Send>),
-    /// A new file, which takes the place of the old one only when it is complete.
+    /// This is a new file, which takes the place of the old one only when it is complete.
     Replacement(AtomicWriteFile),
 }
 

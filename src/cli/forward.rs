@@ -10,7 +10,6 @@ use clap::{ArgMatches, Args, Command, Parser};
 
 use crate::hadoop::job::{Request, Shipment, encode_argument};
 
-/// An option from the command line.
 pub struct Given {
     name: String,
     value: Option<OsString>,
@@ -26,7 +25,7 @@ impl Given {
     }
 }
 
-/// The options of the group `G` that the user has given.
+/// Returns the options of the group `G` that the user has given.
 pub fn given<G: Args>(matches: &ArgMatches) -> Vec<Given> {
     let mut given = Vec::new();
     for option in G::augment_args(Command::new("")).get_arguments() {

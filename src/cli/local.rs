@@ -50,7 +50,7 @@ pub fn main() -> ExitCode {
 }
 
 impl Args {
-    /// Lists all that the run writes, and so must not count. None of it may be a named input.
+    /// Lists all that the program writes, and so must not count. None of it may be a named input.
     fn outputs(&self) -> Result<Vec<PathBuf>> {
         let stages = self
             .stages

@@ -28,7 +28,7 @@ use crate::words::{Pieces, Tokenizer};
 
 pub(super) const PROGRAM: &str = "wc-map";
 
-/// What a default container leaves beside the JVM and jieba's dictionary.
+/// A default container leaves this much beside the JVM and jieba's dictionary.
 const TASK_MEMORY_FOR_CHINESE: usize = 48 << 20;
 
 const EXAMPLES: &str = "\
@@ -167,7 +167,7 @@ impl Mode {
         }))
     }
 
-    /// Says what the run has noticed. A task sees only a part of the input, so that may be empty.
+    /// Says what the mapper has noticed. A task sees only a part of the input, so that may be empty.
     fn report(&self, tally: &Tally, options: &Options) -> Result<()> {
         match self {
             Self::Shell => warnings::check_something_was_read(options, tally)

@@ -17,13 +17,14 @@ pub fn say(message: &str) {
     let _ = io::stderr().write_all(line(message).as_bytes());
 }
 
-/// One line, even if a file's name holds a line end or an escape sequence.
+/// Makes one line of the message, even if a file's name holds a line end or an escape sequence.
 fn line(message: &str) -> String {
     let mut line = format!("{}: ", program());
     for c in message.chars() {
-        match c.is_control() {
-            true => line.extend(c.escape_default()),
-            false => line.push(c),
+        if c.is_control() {
+            line.extend(c.escape_default())
+        } else {
+            line.push(c)
         }
     }
     line + "\n"
@@ -33,7 +34,7 @@ pub fn usage_error(problem: &str) -> anyhow::Error {
     clap::Error::raw(ErrorKind::ArgumentConflict, problem).into()
 }
 
-/// clap's message and tip, without the usage text.
+/// Returns clap's message and tip, without the usage text.
 pub fn explain(usage: &clap::Error) -> String {
     if let Some(elsewhere) = other_programs_option(usage) {
         return elsewhere;

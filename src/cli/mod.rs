@@ -33,7 +33,7 @@ use crate::progress::Progress;
 use crate::threads::lock;
 use messages::{say, usage_error};
 
-/// All programs, for their manuals and for messages.
+/// Returns all programs, for their manuals and for messages.
 pub fn commands() -> Vec<clap::Command> {
     vec![
         map::Args::command(),
@@ -119,7 +119,7 @@ fn widen_pipes() {
     }
 }
 
-/// Hadoop's status line in a task, a bar at a terminal if `wants_bar`, and otherwise nothing.
+/// Shows Hadoop's status line in a task, a bar at a terminal if it `wants_bar`, and otherwise nothing.
 fn start_progress(task: Option<Task>, sources: &[Source], wants_bar: bool) -> Arc<Progress> {
     Arc::new(if let Some(task) = task {
         let reporter = task.reporter(messages::program());

@@ -11,7 +11,7 @@ use crate::report::Settings;
 use crate::sum::{Runs, Wanted, merge_wanted};
 
 pub struct Output {
-    /// What the report leaves for summing.
+    /// Summing gets the memory that the report leaves.
     pub budget: Budget,
     for_report: usize,
     settings: Settings,

@@ -10,7 +10,7 @@ use clap::Parser;
 
 use super::destination::protect_inputs;
 use super::output::Output;
-use super::report::{Format, ReportArgs};
+use super::report::{OutputFormat, ReportArgs};
 use super::summing::{MemoryArgs, TASK_MEMORY};
 use super::{is_stdin, start_progress, warnings};
 use crate::budget::Budget;
@@ -71,7 +71,7 @@ fn in_shell(args: &Args) -> Result<()> {
     let options = reduce::options();
     let search = Search::new(&options).without_outputs(args.report.output.as_slice());
     let (sources, mut tally) = search.sources(&args.paths)?;
-    // A named input may be the output, since that is how new counts are merged into stored ones.
+    // A named input may be the output, since that is how new counts are merged into earlier ones.
     if let Some(output) = &args.report.output
         && sources.iter().any(Source::is_stdin)
     {
@@ -167,17 +167,17 @@ fn check_report_fits(report: &ReportArgs, task: Task) -> Result<()> {
         .map(|argument| argument.to_string_lossy().into())
         .collect();
     let changes_rows =
-        report.top.is_some() || report.min_count.is_some() || report.format() != Format::Tsv;
+        report.top.is_some() || report.min_count.is_some() || report.format() != OutputFormat::Tsv;
     ensure!(
         !changes_rows || !task.may_be_combiner(&arguments),
         "--top, --min-count and --format would give wrong totals in a combiner; {CURE}"
     );
     ensure!(
         report.top.is_none() || !task.has_several_reducers(),
-        "--top would give a partial answer in one reducer of several; {CURE}"
+        "--top would give a partial ranking in one reducer of several; {CURE}"
     );
     ensure!(
-        report.format() == Format::Tsv,
+        report.format() == OutputFormat::Tsv,
         "--format cannot be used in a reducer, since Hadoop rewrites each line; {CURE}"
     );
     Ok(())

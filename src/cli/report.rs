@@ -22,7 +22,7 @@ pub struct ReportArgs {
 
     /// How to write the totals [default: by the suffix of -o, or else tsv]
     #[arg(long, value_enum)]
-    format: Option<Format>,
+    format: Option<OutputFormat>,
 
     /// Write to FILE, which is replaced only by a complete result; .csv, .json and .svg pick the format
     #[arg(short, long, value_name = "FILE", value_parser = PathBufValueParser::new().try_map(text_file))]
@@ -39,7 +39,7 @@ fn text_file(path: PathBuf) -> Result<PathBuf, &'static str> {
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
-pub enum Format {
+pub enum OutputFormat {
     /// word TAB count, which wc-reduce can read again
     Tsv,
     /// An array of {"word", "count"} objects
@@ -64,7 +64,7 @@ fn parse_top(text: &str) -> Result<usize, &'static str> {
 
 impl ReportArgs {
     /// Without `--format`, the suffix of the output file decides.
-    pub fn format(&self) -> Format {
+    pub fn format(&self) -> OutputFormat {
         let suffix = self
             .output
             .as_deref()
@@ -72,10 +72,10 @@ impl ReportArgs {
             .unwrap_or_default();
         self.format
             .unwrap_or(match suffix.to_ascii_lowercase().to_str() {
-                Some("csv") => Format::Csv,
-                Some("json") => Format::Json,
-                Some("svg") => Format::Svg,
-                _ => Format::Tsv,
+                Some("csv") => OutputFormat::Csv,
+                Some("json") => OutputFormat::Json,
+                Some("svg") => OutputFormat::Svg,
+                _ => OutputFormat::Tsv,
             })
     }
 
@@ -95,25 +95,25 @@ impl ReportArgs {
 
     /// `separator` stands between word and count in `tsv`.
     pub fn settings(&self, has_groups: bool, separator: u8) -> report::Settings {
-        let format = match self.format() {
-            Format::Tsv => report::Format::Tsv { separator },
-            Format::Json => report::Format::Json,
-            Format::Csv => report::Format::Csv,
-            Format::Chart => report::Format::Chart {
+        let style = match self.format() {
+            OutputFormat::Tsv => report::Style::Tsv { separator },
+            OutputFormat::Json => report::Style::Json,
+            OutputFormat::Csv => report::Style::Csv,
+            OutputFormat::Chart => report::Style::Chart {
                 columns: terminal_columns(),
             },
-            Format::Svg => report::Format::Picture(Drawing::Bars),
-            Format::Cloud => report::Format::Picture(Drawing::Cloud),
+            OutputFormat::Svg => report::Style::Picture(Drawing::Bars),
+            OutputFormat::Cloud => report::Style::Picture(Drawing::Cloud),
         };
-        let top = match format {
-            report::Format::Picture(drawing) => Some(drawing.words_to_rank(self.top)),
+        let top = match style {
+            report::Style::Picture(drawing) => Some(drawing.words_to_rank(self.top)),
             _ => self.top,
         };
         report::Settings {
             has_groups,
             top,
             min_count: self.min_count.unwrap_or(0),
-            format,
+            style,
         }
     }
 }

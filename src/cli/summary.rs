@@ -9,7 +9,7 @@ use crate::input::{Item, Tally};
 #[derive(Args)]
 #[command(next_help_heading = "Report")]
 pub struct SummaryArgs {
-    /// After the run, write the numbers of files, documents, bytes, words and distinct words to stderr
+    /// At the end, write the numbers of files, documents, bytes, words and distinct words to stderr
     #[arg(long)]
     pub summary: bool,
 }

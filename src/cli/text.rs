@@ -44,7 +44,7 @@ pub struct DocumentArgs {
 }
 
 impl TextArgs {
-    /// How to read the input, which also depends on what is counted in it.
+    /// Returns how to read the input, which also depends on what is counted in it.
     pub fn input_options(&self) -> Result<Options> {
         let DocumentArgs {
             by_file,

@@ -1,4 +1,4 @@
-//! What a run has to say about its input once it has read all of it, on one machine or as a job.
+//! What a count has to say about its input once it has read all of it, on one machine or as a job.
 
 use anyhow::{Result, bail, ensure};
 
@@ -21,7 +21,7 @@ pub fn check_something_was_read(options: &Options, tally: &Tally) -> Result<()> 
             Item::Hidden,
             "is hidden, as are all names that start with _ or a dot; name it, or add --include '_*' or '.*'",
         ),
-        (Item::OwnLists, "is one of this run's word lists"),
+        (Item::OwnLists, "is one of the word lists"),
         (Item::Links, "is a link in an archive"),
         (Item::Devices, "is not a regular file; to read it, name it"),
     ] {
@@ -75,7 +75,7 @@ fn warning(item: Item, tally: &Tally) -> Option<String> {
         Item::Underscored => format!(
             "passed over as hidden; {count} name(s) in all start with _; to read them, add --include '_*' --include '*'"
         ),
-        Item::OwnLists => format!("not counted, since it is one of this run's word lists{others}"),
+        Item::OwnLists => format!("not counted, since it is one of the word lists{others}"),
         Item::Closed => format!(
             "--include cannot look inside it: {detail}{others}; if it holds files to count, extract it first"
         ),

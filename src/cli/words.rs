@@ -89,7 +89,7 @@ impl WordArgs {
         self.pattern.is_some() || !matches!(self.split, Split::Whitespace | Split::Space)
     }
 
-    /// The files that the options name.
+    /// Returns the files that the options name.
     pub fn lists(&self) -> impl Iterator<Item = &Path> {
         let lists = [&self.stop_words, &self.skip, &self.dict, &self.only];
         lists.into_iter().flatten().map(PathBuf::as_path)

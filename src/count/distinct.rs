@@ -32,13 +32,14 @@ type Visit<'a> = &'a mut (dyn FnMut(Batch) -> Result<()> + Send);
 struct Slot {
     key: Key,
     document: u64,
-    /// Where a long key lies in `long_keys`.
+    /// A long key lies at this span of `long_keys`.
     long: Span,
 }
 
 pub struct Distinct {
     slots: Vec<Slot>,
-    /// How many of the slots the current document uses, which is a power of two. It is 0 between documents.
+    /// The current document uses so many of the slots, which is a power of two. It is 0 between
+    /// documents.
     in_use: usize,
     len: usize,
     document: u64,
@@ -46,7 +47,7 @@ pub struct Distinct {
     hasher: RandomState,
     /// These are the keys of the current batch.
     keys: Box<[Key; BATCH]>,
-    /// The keys that came after the set was full, and that it does not hold.
+    /// This gathers the new keys that come after the set is full.
     overflow: Option<(Table, Runs)>,
     memory: usize,
 }
@@ -173,7 +174,7 @@ impl Distinct {
             return Ok(());
         };
         let mut keys = Keys(BatchBuilder::default(), visit);
-        if table.is_searchable() && !runs.is_on_disk() {
+        if !table.has_unhashed() && !runs.is_on_disk() {
             table.drain(|key, count| keys.add(key, count))?;
         } else {
             runs.keep(table);

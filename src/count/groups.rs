@@ -5,7 +5,7 @@ use foldhash::HashMap;
 use crate::batch::{BATCH, Batch, PADDING, Span, copy_wide};
 use crate::record::append_group;
 
-/// A group's number, as it follows a key in the first table.
+/// A tag is a group's number, and follows a key in the first table.
 type Tag = [u8; 2];
 
 /// When so many groups or bytes of their names have come, the numbers are given out anew. The first
@@ -16,7 +16,7 @@ const MOST_BYTES: usize = 256 << 10;
 #[derive(Default)]
 pub struct Groups {
     tags: HashMap<Box<[u8]>, Tag>,
-    /// What follows a word in a finished key, by the group's number.
+    /// A group's number picks the suffix that follows a word in a finished key.
     suffixes: Vec<Vec<u8>>,
     bytes: usize,
     current: Tag,
@@ -48,7 +48,7 @@ impl Groups {
     }
 }
 
-/// The buffers in which keys get their tag.
+/// Appends the current group's tag to keys, in buffers that it keeps from batch to batch.
 pub struct Tagger {
     text: Vec<u8>,
     spans: [Span; BATCH],

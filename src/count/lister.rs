@@ -9,10 +9,10 @@ use crate::words::Phrases;
 
 pub struct Lister<'a> {
     sink: &'a mut dyn Sink,
-    /// The list that a candidate has to be in, and those of a batch that are.
+    /// A candidate has to be in this list. `listed` is a buffer for those of a batch that are.
     phrases: Option<&'a Phrases>,
     listed: Vec<Span>,
-    /// What follows each word, if there are groups, and a buffer for the two together.
+    /// If there are groups, this follows each word. `key` is a buffer for the two together.
     suffix: Vec<u8>,
     key: Vec<u8>,
     pub total: u64,

@@ -46,12 +46,12 @@ const SMALL_TABLE: u64 = 2 << 20;
 /// comes to hold them all, and the journal stops growing.
 const JOURNAL_PER_TABLE: u64 = 16;
 
-/// The work that is left after the first table.
+/// Says which work is left after the first table.
 #[derive(Clone, Copy, Default)]
 pub struct Deferred<'a> {
-    /// The rules that turn a piece into words.
+    /// These turn a piece into words.
     pub rules: Option<&'a Rules>,
-    /// The list that a candidate has to be in.
+    /// A candidate has to be in this list.
     pub phrases: Option<&'a Phrases>,
     pub has_groups: bool,
 }

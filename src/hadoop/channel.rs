@@ -49,7 +49,7 @@ pub fn text(field: &[u8]) -> String {
 }
 
 pub fn write_message(out: &mut impl Write, fields: &[&[u8]]) -> io::Result<()> {
-    // In one piece: stdout would send what follows a line end by itself.
+    // The message is written in one piece, or stdout would send what follows a line end by itself.
     let mut message =
         Vec::with_capacity(4 + fields.iter().map(|field| 4 + field.len()).sum::<usize>());
     message.extend((fields.len() as u32).to_be_bytes());
@@ -70,9 +70,10 @@ fn read_message(input: &mut impl Read) -> io::Result<Message> {
 fn read_field(input: &mut impl Read) -> io::Result<Vec<u8>> {
     let len = read_number(input)?;
     let mut field = Vec::with_capacity(len.min(1 << 20));
-    match input.take(len as u64).read_to_end(&mut field)? == len {
-        true => Ok(field),
-        false => Err(gone()),
+    if input.take(len as u64).read_to_end(&mut field)? == len {
+        Ok(field)
+    } else {
+        Err(gone())
     }
 }
 

@@ -12,14 +12,14 @@ use super::channel::{Channel, Message, text};
 use super::remote::{Decompressed, RemoteFile};
 use crate::input::{Content, Pick, Reader, Source};
 
-/// How many fields of a message describe one range.
+/// So many fields of a message describe one range.
 const FIELDS: usize = 7;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct FileRange {
     /// The URI of a local file is percent-encoded, since its name can be any bytes.
     pub uri: String,
-    /// The name that `wc-local` would give the file.
+    /// The file has the name that `wc-local` would give it.
     pub name: BString,
     pub size: u64,
     pub pick: Pick,
@@ -65,7 +65,8 @@ impl FileRange {
         ranges.iter().map(parse).collect()
     }
 
-    /// The range as a source, whose bytes come through `channel` unless they lie on this machine.
+    /// Returns the range as a source, whose bytes come through `channel` unless they lie on this
+    /// machine.
     pub fn into_source(self, channel: &Arc<Channel>) -> Source {
         let Self {
             uri,

@@ -3,7 +3,7 @@
 
 use crate::input::{Example, Item, Location, Tally};
 
-/// The folder, as `Pipes.java` names it.
+/// `Pipes.java` writes the notes to this folder.
 pub const NOTES_FOLDER: &str = "_notes";
 
 /// The name of a failure's note starts with this.

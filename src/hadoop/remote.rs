@@ -13,13 +13,14 @@ use super::channel::Channel;
 use crate::input::{ReadError, Seekable};
 use crate::threads::lock;
 
-/// The bytes to ask for at once. Java holds them in one array, which should be small to its collector.
+/// So many bytes are asked for at once. Java holds them in one array, which should be small to its
+/// collector.
 const FETCH: usize = 256 << 10;
 
-/// The most streams that stay open on one file.
+/// At most so many streams stay open on one file.
 const MOST_CURSORS: usize = 8;
 
-/// A stream that the adaptor opens at its first use, and closes when this is dropped.
+/// The adaptor opens a stream at its first use, and closes it when this is dropped.
 struct Stream {
     channel: Arc<Channel>,
     handle: String,
@@ -57,7 +58,7 @@ fn storage_error(cause: String) -> io::Error {
     io::Error::other(ReadError::Storage(cause))
 }
 
-/// A stream, and the bytes that it fetched last.
+/// Keeps the bytes that a stream has fetched last, for reads that are smaller than a fetch.
 struct Cursor {
     stream: Stream,
     start: u64,
@@ -80,7 +81,7 @@ impl Cursor {
 pub struct RemoteFile {
     channel: Arc<Channel>,
     uri: String,
-    /// The size when the file was listed. A file that is still open for writing holds more.
+    /// This is the size when the file was listed. A file that is still open for writing holds more.
     size: u64,
     /// The cursor that was used last comes last.
     cursors: Mutex<Vec<Cursor>>,
@@ -136,7 +137,7 @@ impl Seekable for RemoteFile {
     }
 }
 
-/// What Hadoop's codec for a file's name makes of the file.
+/// Reads what Hadoop's codec for a file's name makes of the file.
 pub struct Decompressed(Stream);
 
 impl Decompressed {

@@ -20,9 +20,9 @@ pub struct Block {
     pub(super) first_line: u64,
     /// Whether what follows depends on this block. If so, the same thread gets the next one.
     pub is_unfinished: bool,
-    /// The records that the text was taken from, in order. Plain text has none.
+    /// The text was taken from these records, in order. Plain text has none.
     pub(super) records: Vec<Record>,
-    /// The records' values of the field that they are grouped by, one after another.
+    /// The records' values of the field that they are grouped by lie here one after another.
     pub(super) groups: Vec<u8>,
     /// Whether U+FFFD stands for escapes that name no character.
     pub had_surrogates: bool,
@@ -31,19 +31,19 @@ pub struct Block {
 /// A record is one document. Its text reaches to the start of the next, and lies in one block.
 pub(super) struct Record {
     pub start: usize,
-    /// The line or row that the record starts in.
+    /// The record starts in this line or row.
     pub line: u64,
-    /// Where its group starts in `groups`. That too reaches to the start of the next.
+    /// Its group starts here in `groups`, and also reaches to the start of the next.
     pub group: usize,
 }
 
-/// A stretch of a block's text.
+/// A passage is a stretch of a block's text: all of it, or one document's part.
 #[derive(Clone, Copy)]
 pub struct Passage<'a> {
     block: &'a Block,
     start: usize,
     end: usize,
-    /// The group of a passage that is one record.
+    /// Only a passage that is one record has a group.
     pub group: &'a [u8],
     /// Whether the thread's next passage goes on with this one.
     pub is_unfinished: bool,
@@ -72,7 +72,7 @@ impl Block {
         &self.buffer[self.start..][..self.len + PADDING]
     }
 
-    /// The line or record that holds the byte at `offset`.
+    /// Returns the line or record that holds the byte at `offset`.
     pub fn location(&self, offset: usize) -> Location {
         let line = match self.records.iter().rfind(|record| record.start <= offset) {
             Some(record) => record.line,
@@ -136,8 +136,8 @@ impl Block {
     }
 }
 
-/// Where the line after the one at `offset` starts. Lines end as they do for Hadoop: at LF, CRLF or
-/// a lone CR.
+/// Returns where the line after the one at `offset` starts. Lines end as they do for Hadoop: at LF,
+/// CRLF or a lone CR.
 pub fn next_line(text: &[u8], offset: usize) -> Option<usize> {
     let end = offset + memchr::memchr2(b'\n', b'\r', &text[offset..])?;
     Some(end + 1 + usize::from(text[end..].starts_with(b"\r\n")))

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::io::{self, Read};
 
-/// An error that has been explained, and that the decoders around it pass on unchanged.
+/// This error has been explained, so the decoders around it pass it on unchanged.
 #[derive(Debug)]
 pub enum ReadError {
     Damaged {
@@ -78,7 +78,7 @@ fn is_out_of_memory(error: &io::Error) -> bool {
     error.kind() == io::ErrorKind::OutOfMemory
 }
 
-/// A decoder, and the name of its format.
+/// Wraps a decoder, and explains its errors with the name of its format.
 pub struct Explained<R>(pub R, pub &'static str);
 
 impl<R: Read> Read for Explained<R> {

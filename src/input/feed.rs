@@ -40,12 +40,12 @@ pub struct Feed<'a> {
     /// Wakes the helpers when a block waits, or a thread stops reading.
     changed: Condvar,
     has_failed: AtomicBool,
-    /// The earliest error in the order of the input, after the number of its assignment.
+    /// This keeps the earliest error in the order of the input, with the number of its assignment.
     failure: Mutex<Option<(usize, anyhow::Error)>>,
     tally: Mutex<Tally>,
 }
 
-/// A block, and the parser that has yet to take the text out of it, if it holds records.
+/// Holds a block, and the parser that has yet to take the text out of it, if it holds records.
 #[derive(Default)]
 struct Work {
     block: Block,
@@ -55,7 +55,7 @@ struct Work {
 #[derive(Default)]
 struct Exchange {
     waiting: VecDeque<Work>,
-    /// Buffers that the helpers are done with.
+    /// The helpers are done with these buffers.
     spare: Vec<Work>,
     readers: usize,
     helpers: usize,
@@ -130,7 +130,7 @@ impl Input {
 fn divide(source: &Source, most: u64, least: u64) -> impl Iterator<Item = Range<u64>> {
     let Range { start, end } = source.range;
     let len = source
-        .stored_len()
+        .len_on_disk()
         .filter(|_| source.is_seekable)
         .unwrap_or(0);
     let count = (len / least).clamp(1, most);
@@ -144,11 +144,11 @@ fn divide(source: &Source, most: u64, least: u64) -> impl Iterator<Item = Range<
     (0..count).map(move |at| edge(at)..edge(at + 1))
 }
 
-/// What one thread keeps from block to block.
+/// Holds what one thread keeps from block to block.
 struct Worker<'a> {
     input: &'a Input,
     work: Work,
-    /// The text that was taken out of the records in `work`.
+    /// This text was taken out of the records in `work`.
     extracted: Block,
     visit: Visit<'a>,
 }
@@ -166,7 +166,7 @@ impl Worker<'_> {
             // A record that could be parsed is not in the wrong encoding.
             let is_text =
                 block.records.is_empty() && self.input.options.format != Some(Format::Counts);
-            if let Some(nul) = memchr::memchr(0, block.text()).filter(|_| is_text) {
+            if is_text && let Some(nul) = memchr::memchr(0, block.text()) {
                 tally.note(Item::Nuls, block.location(nul), "");
             }
         }

@@ -1,6 +1,6 @@
 //! The fields of a record that are read: those whose text is counted, and the one to group by.
 
-/// The field that public corpora keep their text in.
+/// Public corpora keep their text in this field.
 pub const USUAL_FIELD: &str = "text";
 
 /// A set of fields has one bit for each, by its position in [`Fields::names`].
@@ -13,12 +13,12 @@ pub struct Fields {
     /// Whether the user has named any of them.
     pub are_named: bool,
     pub names: Vec<String>,
-    /// The fields whose text is counted.
+    /// The text of these fields is counted.
     pub texts: FieldSet,
-    /// The position of the field to group by, which may also be one of the texts.
+    /// The field to group by has this position. It may also be one of the texts.
     pub group: Option<usize>,
-    /// For each of the texts, those that lie within it or around it, and itself. A value cannot be both
-    /// text and an object, so text in one of them is enough for all.
+    /// For each of the texts, this has those that lie within it or around it, and itself. A value
+    /// cannot be both text and an object, so text in one of them is enough for all.
     pub alternatives: Vec<FieldSet>,
 }
 
@@ -75,7 +75,7 @@ impl Fields {
         FieldSet::MAX >> (MOST_FIELDS - self.names.len())
     }
 
-    /// The error for a file that has only the `found` ones of these fields, and these `others`.
+    /// Returns the error for a file that has only the `found` ones of these fields, and these `others`.
     pub fn absent(&self, found: FieldSet, others: &[String]) -> String {
         const MOST_SHOWN: usize = 30;
         let field = found.trailing_ones() as usize;

@@ -29,15 +29,15 @@ pub struct Found<Address> {
 
 pub struct Search<'a> {
     options: &'a Options,
-    /// The file that stdout goes to. Reading it would count our own output, perhaps for ever.
+    /// Reading the file that stdout goes to would count our own output, perhaps for ever.
     stdout: Option<Identity>,
-    /// The other files and folders that the run writes.
+    /// The program also writes these files and folders.
     outputs: Vec<Identity>,
-    /// The word lists that the run reads.
+    /// The program reads these files as word lists.
     lists: Vec<Identity>,
-    /// The folders from an input down to the one that is being listed.
+    /// These folders lead from an input down to the one that is being listed.
     ancestors: Vec<(Option<Identity>, Markers)>,
-    /// The last folder above an input that was found to be no table.
+    /// This folder above an input was the last that was found to be no table.
     checked_parent: BString,
     pub tally: Tally,
 }
@@ -297,7 +297,7 @@ impl<'a> Search<'a> {
         if !spelled_parent.is_empty() && self.checked_parent == spelled_parent {
             return Ok(());
         }
-        // A folder that the user may not list is none of the run's business.
+        // A folder that the user may not list is none of our business.
         markers_of(&system.list(&parent).unwrap_or_default()).refuse_table(name)?;
         self.check_parents(system, &parent, name)?;
         self.checked_parent = spelled_parent.into();

@@ -9,18 +9,18 @@ pub trait FileSystem {
     /// Whatever it takes to list a folder or to open a file.
     type Address;
 
-    /// The entries of a folder, in any order. Links are followed.
+    /// Returns the entries of a folder, in any order. Links are followed.
     fn list(&self, folder: &Self::Address) -> Result<Vec<Entry<Self::Address>>>;
 
-    /// The folder above, and the name in it of this one.
+    /// Returns the folder above, and the name in it of this one.
     fn parent(&self, folder: &Self::Address) -> Option<(Self::Address, BString)>;
 
-    /// The path of a file or folder that lies on this machine.
+    /// Returns the path of a file or folder that lies on this machine.
     fn local_path<'a>(&self, address: &'a Self::Address) -> Option<&'a Path>;
 }
 
 pub struct Entry<Address> {
-    /// The last component of its path.
+    /// This is the last component of its path.
     pub name: BString,
     pub address: Address,
     pub kind: EntryKind,
@@ -31,8 +31,9 @@ pub enum EntryKind {
         size: u64,
     },
     Folder,
-    /// A pipe, a socket or a device.
+    /// This is a pipe, a socket or a device.
     Device,
-    /// A broken link, or whatever else cannot be looked at. That matters only if it is not hidden.
+    /// This is a broken link, or whatever else cannot be looked at. That matters only if it is not
+    /// hidden.
     Unreadable(std::io::Error),
 }

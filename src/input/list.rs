@@ -27,7 +27,7 @@ impl List {
         Ok(Self { name, text })
     }
 
-    /// Each line that is not blank, less its trailing spaces, after its number.
+    /// Yields the number and the text of each line that is not blank, less its trailing spaces.
     pub fn entries(&self) -> impl Iterator<Item = (usize, &str)> {
         let lines = self.text.lines().flat_map(|line| line.split('\r'));
         let entries = (1..).zip(lines.map(str::trim_end));

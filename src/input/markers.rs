@@ -5,10 +5,10 @@ use bstr::BStr;
 
 use super::names::is_hidden;
 
-/// The markers that one folder holds, on disk or in an archive.
+/// Gathers the markers that one folder holds, on disk or in an archive.
 #[derive(Clone, Copy, Default, PartialEq)]
 pub struct Markers {
-    /// The format of the table whose log lies here.
+    /// If the log of a table lies here, this names the table's format.
     table: Option<&'static str>,
     has_temporary: bool,
     pub has_success: bool,

@@ -55,13 +55,13 @@ pub use source::{Content, Reader, Source};
 pub use tally::{Example, Item, Tally};
 pub use watch::Watcher;
 
-/// What to read, and how.
+/// This says what to read, and how.
 pub struct Input {
     pub sources: Vec<Source>,
     pub options: Options,
     /// Whether U+FEFF stays in the text.
     pub keeps_boms: bool,
-    /// The most memory for a decompressor's window.
+    /// A decompressor's window may take so many bytes.
     pub window: usize,
     pub block_size: usize,
     pub watcher: Watcher,

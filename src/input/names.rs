@@ -7,7 +7,7 @@ use super::origin::Location;
 use super::signature::decompressed_name;
 use super::tally::{Item, Tally};
 
-/// Hidden names that hold no text, by how they start. Nobody misses them.
+/// Hidden names that start like this hold no text, so nobody misses them.
 const MARKERS: [&str; 14] = [
     "_SUCCESS",
     "_temporary",
@@ -35,7 +35,7 @@ pub fn is_hidden_folder(name: &[u8]) -> bool {
     is_hidden(name) && !(name.starts_with(b"_") && name.contains(&b'='))
 }
 
-/// The hidden components of a file's path, each with the length of the path up to its end.
+/// Yields the hidden components of a file's path, each with the length of the path up to its end.
 pub fn hidden_components(path: &[u8]) -> impl Iterator<Item = (&[u8], usize)> {
     let mut start = 0;
     path.split(|&byte| byte == b'/').filter_map(move |name| {
@@ -64,7 +64,7 @@ pub fn note_hidden(component: &[u8], location: Location, tally: &mut Tally) {
     tally.note(Item::Hidden, location, "");
 }
 
-/// What `--include` makes of a file that is not hidden.
+/// This says what `--include` makes of a file that is not hidden.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Pick {
     /// The user has named the file, or there is no pattern. An archive's members are picked one by one.
@@ -75,7 +75,7 @@ pub enum Pick {
     Unmatched,
 }
 
-/// One pattern of `--include`. With a `/`, it also names the folders just above the file.
+/// A pattern of `--include` that has a `/` also names the folders just above the file.
 #[derive(Clone)]
 pub struct Pattern(String);
 

@@ -9,14 +9,14 @@ use super::names::Include;
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Format {
     Text,
-    /// Plain text, of which each line is a document.
+    /// This is plain text, of which each line is a document.
     Lines,
     Json,
     Csv,
     Tsv,
     Parquet,
     Wet,
-    /// Lines of `word TAB count`, whose words may hold any bytes.
+    /// These are lines of `word TAB count`, whose words may hold any bytes.
     Counts,
 }
 
@@ -30,7 +30,7 @@ pub struct Options {
     pub table: TableDialect,
     pub skips_bad_records: bool,
     pub include: Include,
-    /// The encoding of text that has no BOM.
+    /// Text that has no BOM is in this encoding.
     pub encoding: Option<&'static Encoding>,
     /// Whether the word rule needs to know the characters, and cannot just keep the bytes.
     pub needs_characters: bool,
@@ -62,7 +62,7 @@ impl Options {
     }
 }
 
-/// How tables differ from those that a spreadsheet writes.
+/// This says how tables differ from those that a spreadsheet writes.
 #[derive(Clone, Copy, Default, PartialEq)]
 pub struct TableDialect {
     pub lacks_header: bool,
@@ -75,7 +75,7 @@ pub struct TableDialect {
 pub enum Layout {
     Text,
     JsonLines,
-    /// JSON whose records do not have a line each.
+    /// The records do not have a line each.
     JsonStream,
     Table {
         has_quotes: bool,

@@ -13,17 +13,17 @@ use super::seekable::{RangeReader, Seekable};
 const FURTHEST_RECOUNT: u64 = 1 << 30;
 const RECOUNT_BUFFER: usize = 256 << 10;
 
-/// A file or a member of an archive, or the byte range of it that one thread reads.
+/// Describes a file or a member of an archive, or the byte range of it that one thread reads.
 #[derive(Clone, Default)]
 pub struct Origin {
     pub name: BString,
-    /// What messages call it, if that is not its name.
+    /// Messages use this in the place of the name.
     pub(super) label: Option<String>,
-    /// Its position in the order of all input: the number of the byte range, and of the member.
+    /// This is its position in the order of all input: the number of the byte range, and of the member.
     pub(super) rank: (usize, u64),
-    /// The file and the offset in it at which the text starts, if that is not 0.
+    /// These are the file and the offset in it at which the text starts, if that is not 0.
     pub(super) skipped: Option<(Arc<dyn Seekable>, u64)>,
-    /// The encoding that the text was decoded from.
+    /// The text was decoded from this encoding.
     pub encoding: Option<&'static Encoding>,
     pub(super) lines_are_documents: bool,
 }
@@ -37,7 +37,7 @@ impl fmt::Display for Origin {
     }
 }
 
-/// A file, or a line in it, for a message.
+/// Names a file, or a line in it, for a message.
 #[derive(Clone)]
 pub struct Location {
     pub(super) origin: Arc<Origin>,

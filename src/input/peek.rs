@@ -21,7 +21,7 @@ impl<'a> Peek<'a> {
         }
     }
 
-    /// The first `len` bytes, or all if there are fewer.
+    /// Returns the first `len` bytes, or all if there are fewer.
     pub fn head(&mut self, len: usize) -> io::Result<&[u8]> {
         if let (Some(rest), Some(missing)) = (&mut self.rest, len.checked_sub(self.head.len())) {
             self.head.reserve(missing.min(64 << 10));

@@ -5,7 +5,7 @@ use std::io::{self, Read, Seek, SeekFrom};
 use std::ops::Range;
 use std::sync::Arc;
 
-/// The byte range that stands for all of a file, whatever its size.
+/// This byte range stands for all of a file, whatever its size.
 pub const WHOLE: Range<u64> = 0..u64::MAX;
 
 pub trait Seekable: Send + Sync {
@@ -40,7 +40,7 @@ impl RangeReader {
         Self { file, range }
     }
 
-    /// The offset in the file of the next byte to be read.
+    /// Returns the offset in the file of the next byte to be read.
     pub fn position(&self) -> u64 {
         self.range.start
     }
@@ -53,7 +53,7 @@ impl Read for RangeReader {
         if wanted == 0 {
             return Ok(0);
         }
-        let read = (self.file).read_at(&mut buffer[..wanted], self.range.start)?;
+        let read = self.file.read_at(&mut buffer[..wanted], self.range.start)?;
         self.range.start += read as u64;
         Ok(read)
     }

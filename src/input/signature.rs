@@ -9,7 +9,7 @@ pub enum Codec {
     Bzip2,
     Zstd,
     Xz,
-    /// Hadoop's default codec, which no signature gives away.
+    /// This is Hadoop's default codec, which no signature gives away.
     Zlib,
 }
 
@@ -27,11 +27,11 @@ pub enum Kind {
     Warc,
     Arrow,
     LfsPointer,
-    /// A codec of this name, which we cannot decompress.
+    /// We cannot decompress the codec of this name.
     OtherCodec(&'static str),
-    /// An archive of this name, which we cannot enter.
+    /// We cannot enter the archive of this name.
     OtherArchive(&'static str),
-    /// Any other format that is not text.
+    /// This is any other format that is not text.
     Other(&'static str),
 }
 
@@ -116,7 +116,7 @@ impl Kind {
         })
     }
 
-    /// What the name's last suffix promises.
+    /// Returns what the name's last suffix promises.
     pub fn of_name(name: &[u8]) -> Option<Self> {
         Some(match &*suffix(name) {
             "gz" | "tgz" => Self::Compressed(Codec::Gzip),

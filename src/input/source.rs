@@ -18,7 +18,7 @@ type Opener<T> = Box<dyn Fn() -> io::Result<T> + Send + Sync>;
 pub enum Content {
     Seekable(Arc<dyn Seekable>),
     Stream(Reader<'static>),
-    /// Lines that another program has taken out of a file, from its start or from further in.
+    /// Another program has taken these lines out of a file, from its start or from further in.
     Lines {
         lines: Reader<'static>,
         is_start: bool,
@@ -26,11 +26,12 @@ pub enum Content {
 }
 
 pub struct Source {
-    /// The input as the user spelled it, and then the path below it. Its suffixes say how to read it.
+    /// The name is the input as the user spelled it, and then the path below it. Its suffixes say how
+    /// to read it.
     pub name: BString,
-    /// What messages call the source, if that is not its name.
+    /// Messages use this in the place of the name.
     pub label: Option<String>,
-    /// The size as stored, where that is known in advance.
+    /// The file has so many bytes on disk, if that is known in advance.
     pub size: Option<u64>,
     /// The lines, members or row groups that start in this byte range are read. A file that cannot
     /// be split starts at 0. So ranges that cover a file read all of it exactly once.
@@ -88,13 +89,13 @@ impl Source {
         self.name == Self::STDIN && !self.is_seekable
     }
 
-    /// The sum of [`Self::stored_len`], if all are known.
+    /// Returns the sum of [`Self::len_on_disk`], if all are known.
     pub fn total_len(sources: &[Self]) -> Option<u64> {
-        sources.iter().map(Self::stored_len).sum()
+        sources.iter().map(Self::len_on_disk).sum()
     }
 
     /// How many bytes of its range the file has, where that is known in advance.
-    pub fn stored_len(&self) -> Option<u64> {
+    pub fn len_on_disk(&self) -> Option<u64> {
         Some(
             self.size?
                 .min(self.range.end)

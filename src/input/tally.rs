@@ -1,5 +1,5 @@
-//! What a run has read, passed over and noticed. Each thread and each Hadoop task keeps a tally,
-//! and their sum decides what the run has to say.
+//! What a count has read, passed over and noticed. Each thread and each Hadoop task keeps a tally,
+//! and their sum decides what the program has to say.
 
 use std::borrow::Cow;
 
@@ -26,41 +26,41 @@ macro_rules! items {
 }
 
 items! {
-    /// The sum of all counts.
+    /// This is the sum of all counts.
     Words = "Words",
-    /// Files and members of archives that were read.
+    /// Members of archives count as files.
     Files = "Files",
     Documents = "Documents",
-    /// The bytes of text after decompressing, decoding and choosing fields.
+    /// Text is measured after decompressing, decoding and choosing fields.
     TextBytes = "Bytes of text",
-    /// Those of the files that held plain text.
+    /// These files held plain text.
     TextFiles = "Files of plain text",
-    /// Those of the files that held records.
+    /// These files held records.
     RecordFiles = "Files of records",
-    /// Files and archives that a pattern of `--include` matched.
+    /// A pattern of `--include` matched these files and archives.
     Matched = "Files that match --include",
-    /// Names that were passed over as hidden, markers aside.
+    /// These names were passed over as hidden. Markers are not among them.
     Hidden = "Hidden names",
-    /// Those of the hidden names that start with `_`, which people do not expect to be hidden.
+    /// These hidden names start with `_`, and people do not expect them to be hidden.
     Underscored = "Names that start with _",
     OwnLists = "Word lists among the input",
-    /// Files that might hold what `--include` asks for, but could not be looked into.
+    /// These files might hold what `--include` asks for, but could not be looked into.
     Closed = "Closed archives",
     Links = "Links in archives",
     Devices = "Pipes and devices in folders",
-    /// Files that were counted as plain text, though they look like something else.
+    /// These files were counted as plain text, though they look like something else.
     Ambiguous = "Ambiguous files",
-    /// Files that were decoded by `--encoding`, though they are valid UTF-8.
+    /// These files were decoded by `--encoding`, though they are valid UTF-8.
     Mislabelled = "Files that look like UTF-8",
     LackingField = "Records without the field",
     BadRecords = "Bad records",
-    /// Rows with a cell that is `\N`, and was counted as that word.
+    /// These rows have a cell that is `\N`, and was counted as that word.
     NullMarks = "Rows with a null mark",
     Nuls = "Blocks with a NUL",
     Undecoded = "Undecoded pieces",
 }
 
-/// The first case of an item.
+/// A warning shows the first case of an item as its example.
 #[derive(Clone)]
 pub struct Example {
     pub location: Location,

@@ -29,14 +29,15 @@ use super::watch::watched;
 use crate::threads::lock;
 use crate::{MAX_WORD, temporary};
 
-/// The most codecs and archives around a text. A file can be made to contain itself.
+/// At most so many codecs and archives may lie around a text, since a file can be made to contain
+/// itself.
 const DEEPEST: usize = 8;
 
-/// The part of a source that one thread walks.
+/// An assignment is the part of a source that one thread walks.
 pub struct Assignment<'a> {
     pub source: &'a Source,
     pub range: Range<u64>,
-    /// Its position in the order of all input.
+    /// It has this position in the order of all input.
     pub number: usize,
     /// How many threads may decompress it.
     pub threads: usize,
@@ -57,16 +58,16 @@ pub struct Walk<'a> {
     pub met: u64,
 }
 
-/// A source, or something inside one.
+/// A layer is a source, or something inside one.
 struct Layer<'a> {
     origin: Origin,
-    /// The name less the suffixes of the codecs that have been undone.
+    /// This is the name less the suffixes of the codecs that have been undone.
     plain_name: BString,
     bytes: Peek<'a>,
-    /// The same bytes, if they can be read at any offset.
+    /// Some readers need the same bytes in a form that can be read at any offset.
     seekable: Option<Arc<dyn Seekable>>,
     range: Range<u64>,
-    /// How many codecs and archives lie around it.
+    /// So many codecs and archives lie around it.
     depth: usize,
     pick: Pick,
     access: Access,

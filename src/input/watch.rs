@@ -30,7 +30,7 @@ impl Content {
 
 impl Read for Watched<Reader<'_>> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        (self.0.read(buffer)).inspect(|&read| self.1(read as u64))
+        self.0.read(buffer).inspect(|&read| self.1(read as u64))
     }
 }
 
@@ -40,6 +40,8 @@ impl Seekable for Watched<Arc<dyn Seekable>> {
     }
 
     fn read_at(&self, buffer: &mut [u8], offset: u64) -> io::Result<usize> {
-        (self.0.read_at(buffer, offset)).inspect(|&read| self.1(read as u64))
+        self.0
+            .read_at(buffer, offset)
+            .inspect(|&read| self.1(read as u64))
     }
 }

@@ -10,7 +10,7 @@ use super::*;
 use crate::hadoop::task::Framing;
 use crate::words::{Filters, Rules, Segmenter};
 
-/// Every level that this machine has.
+/// Returns every level that this machine has.
 fn levels() -> Vec<Level> {
     let best = Level::new();
     #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
@@ -24,7 +24,7 @@ fn levels() -> Vec<Level> {
     lower.into_iter().flatten().chain([best]).collect()
 }
 
-/// Few letters, so that words repeat, with lengths around the widths of a key and of a vector.
+/// Has few letters, so that words repeat, and lengths around the widths of a key and of a vector.
 fn word() -> impl Strategy<Value = Vec<u8>> {
     let prefix = select(&[0, 0, 0, 0, 7, 13, 14, 15, 29, 62, 250][..]);
     let tail = vec(select(&b"abcdeA0\0\x01\t\x0b\xff"[..]), 0..5);
@@ -53,8 +53,8 @@ fn text(words: usize) -> impl Strategy<Value = Vec<u8>> {
 
 fn records(most: usize) -> impl Strategy<Value = Records> {
     let count = prop_oneof![Just(1), 0..1000u64];
-    let run = (word(), count, 1..4usize).prop_map(|(w, count, n)| vec![(w.into(), count); n]);
-    vec(run, 0..most).prop_map(|runs| runs.concat())
+    let row = (word(), count, 1..4usize).prop_map(|(w, count, n)| vec![(w.into(), count); n]);
+    vec(row, 0..most).prop_map(|rows| rows.concat())
 }
 
 #[test]
@@ -157,8 +157,8 @@ proptest! {
         let files = if has_long_lines { files.iter().map(joined).collect() } else { files };
         let mut expected = Vec::new();
         for line in files.iter().flat_map(|file| file.split(|byte| b"\n\r".contains(byte))) {
-            for run in naive_words(line, Pieces::Whitespace).split(|word| word.len() < min_length) {
-                expected.extend(run.windows(n).map(|words| bstr::join(" ", words).into()));
+            for row in naive_words(line, Pieces::Whitespace).split(|word| word.len() < min_length) {
+                expected.extend(row.windows(n).map(|words| bstr::join(" ", words).into()));
             }
         }
         let filters = Filters { min_length, ..Filters::default() };
@@ -179,10 +179,7 @@ proptest! {
         budget in budget(), sizes in sizes(),
     ) {
         for stretch in records.chunks_mut(stretch) {
-            match by_line {
-                true => stretch.sort_by_cached_key(|record| print(std::slice::from_ref(record))),
-                false => stretch.sort(),
-            }
+            if by_line { stretch.sort_by_cached_key(|record| print(std::slice::from_ref(record))) } else { stretch.sort() }
         }
         prop_assert_eq!(parse(&reduce(input(&[print(&records)], sizes), budget)), totals(records));
     }
@@ -215,7 +212,7 @@ proptest! {
 proptest! {
     #![proptest_config(config(12))]
 
-    /// So many new words in a row that they go unhashed, with repeats among and after them.
+    /// So many new words come in a row that they go unhashed, with repeats among and after them.
     #[test]
     fn a_list_of_ids_is_counted_like_any_text(
         prefixes in vec(select(&[0, 0, 9, 10, 11, 25, 250][..]), 1..4),

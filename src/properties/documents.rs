@@ -8,14 +8,14 @@ use proptest::sample::{Index, select};
 use unicode_segmentation::UnicodeSegmentation;
 
 use super::*;
-use crate::input::{Fields, Format as Stored};
+use crate::input::{Fields, Format};
 use crate::words::{Filters, Phrases, Rules, Segmenter};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Storage {
-    /// A file for each document.
+    /// Each document is a file.
     Files,
-    /// One file, with a line for each document.
+    /// Each document is a line of one file.
     Lines,
     JsonLines,
     GzippedCsv,
@@ -30,7 +30,7 @@ enum Counted {
 
 #[derive(Clone, Debug)]
 struct Case {
-    /// Each document's group and text.
+    /// Each document has a group and a text.
     documents: Vec<(&'static str, String)>,
     storage: Storage,
     counted: Counted,
@@ -145,7 +145,7 @@ impl Case {
         totals(ones(keys))
     }
 
-    /// The stretches of words that an n-gram cannot leave.
+    /// Returns the stretches of words that an n-gram cannot leave.
     fn rows_of_words(&self, text: &str) -> Vec<Vec<String>> {
         let mut lines: Vec<String> = text.lines().map(String::from).collect();
         if self.joins_lines {
@@ -214,7 +214,7 @@ impl Case {
     fn input(&self, (block_size, read_size): Sizes, splits: &[Index]) -> Input {
         let has_fields = matches!(self.storage, Storage::JsonLines | Storage::GzippedCsv);
         let options = Options {
-            format: (self.storage == Storage::Lines).then_some(Stored::Lines),
+            format: (self.storage == Storage::Lines).then_some(Format::Lines),
             fields: if has_fields {
                 Fields::new(&["text".into()], self.has_groups.then_some("group"))
             } else {

@@ -1,6 +1,6 @@
 //! The central property: the totals are those of a naive counter for any thread count, memory
 //! budget, block size, read size, CPU level, split size, number of combiner passes, and way of
-//! packing or storing the text.
+//! compressing or storing the text.
 
 mod counting;
 mod documents;
@@ -18,11 +18,11 @@ use proptest::sample::{Index, select};
 use proptest::test_runner::RngSeed;
 
 use crate::budget::Budget;
-use crate::input::{Content, Input, Options, Seekable, Source};
+use crate::input::{Content, Format, Input, Options, Seekable, Source};
 use crate::map::Mapper;
 use crate::record::{Dialect, Sink, Writer};
 use crate::reduce;
-use crate::report::{Format, Settings};
+use crate::report::{Settings, Style};
 use crate::sum::{Adjacent, Runs, Wanted, merge_wanted};
 use crate::words::{Pieces, Tokenizer, Unit};
 
@@ -87,15 +87,16 @@ impl Seekable for Trickle {
     }
 }
 
-/// Block size and read size.
+/// These are block size and read size.
 type Sizes = (usize, usize);
 
 fn source(name: &str, bytes: Vec<u8>, read_size: usize, is_seekable: bool) -> Source {
     let source = Source::new(name, Some(bytes.len() as u64), move || {
         let bytes = Trickle(Cursor::new(bytes.clone()), read_size);
-        Ok(match is_seekable {
-            true => Content::Seekable(Arc::new(bytes)),
-            false => Content::Stream(Box::new(bytes)),
+        Ok(if is_seekable {
+            Content::Seekable(Arc::new(bytes))
+        } else {
+            Content::Stream(Box::new(bytes))
         })
     });
     Source {
@@ -104,7 +105,7 @@ fn source(name: &str, bytes: Vec<u8>, read_size: usize, is_seekable: bool) -> So
     }
 }
 
-/// The byte ranges of a file that is divided among tasks at these `splits`.
+/// Returns the byte ranges of a file that is divided among tasks at these `splits`.
 fn split_sources(name: &str, bytes: &[u8], read_size: usize, splits: &[Index]) -> Vec<Source> {
     let mut edges: Vec<_> = splits
         .iter()
@@ -119,7 +120,7 @@ fn split_sources(name: &str, bytes: &[u8], read_size: usize, splits: &[Index]) -
     edges.windows(2).map(part).collect()
 }
 
-/// Files and streams by turns.
+/// Makes seekable files and streams by turns.
 fn input(files: &[Vec<u8>], (block_size, read_size): Sizes) -> Input {
     let files = files.iter().enumerate();
     let sources = files.map(|(n, file)| source("file", file.clone(), read_size, n % 2 == 0));
@@ -128,7 +129,7 @@ fn input(files: &[Vec<u8>], (block_size, read_size): Sizes) -> Input {
         ..Input::new(
             sources.collect(),
             Options {
-                format: Some(crate::input::Format::Text),
+                format: Some(Format::Text),
                 ..Options::default()
             },
         )
@@ -139,7 +140,7 @@ fn map(input: &Input, tokenizer: Tokenizer, budget: Option<Budget>) -> Vec<u8> {
     try_map(input, tokenizer, budget).unwrap()
 }
 
-/// With a budget, the final totals.
+/// Returns the final totals if there is a budget, and otherwise a record for each word.
 fn try_map(input: &Input, tokenizer: Tokenizer, budget: Option<Budget>) -> anyhow::Result<Vec<u8>> {
     let (mapper, mut out) = (
         Mapper {
@@ -175,7 +176,7 @@ fn ranking(top: Option<usize>, min_count: u64) -> Settings {
         has_groups: false,
         top,
         min_count,
-        format: Format::Tsv { separator: b'\t' },
+        style: Style::Tsv { separator: b'\t' },
     }
 }
 

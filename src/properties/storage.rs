@@ -101,7 +101,7 @@ fn wrapped((name, bytes): File, wrap: &Wrap) -> File {
     (format!("{name}.{}", suffix.1), out)
 }
 
-/// The format's usual way to store `texts` in a field called `text`.
+/// Returns the format's usual way to store `texts` in a field called `text`.
 fn stored(texts: &[String], format: Storage, is_utf16: bool) -> File {
     let rows = |row: fn(&String) -> String| texts.iter().map(row).collect::<String>();
     let (name, text) = match format {
@@ -332,7 +332,7 @@ mod parquet {
         "nested",
     ];
 
-    /// A file that another program has written, and its field.
+    /// Returns a file that another program has written, and its field.
     fn sample(name: &str) -> (File, Option<&'static str>) {
         let path = format!(
             "{}/tests/parquet/{name}.parquet",

@@ -3,20 +3,20 @@
 
 use bstr::ByteSlice;
 
-/// The word and the count, if the line has both.
+/// Returns the word and the count, if the line has both.
 #[inline]
 pub fn fields(mut line: &[u8]) -> Option<(&[u8], &[u8])> {
     while let [rest @ .., b' ' | b'\t'] = line {
         line = rest;
     }
-    let (mut word, count) = unquote(line).or_else(|| super::line::fields(line, b'\t'))?;
+    let (mut word, count) = unquote(line).or_else(|| line.rsplit_once_str("\t"))?;
     while let [b' ', rest @ ..] | [rest @ .., b' '] = word {
         word = rest;
     }
     Some((word, count))
 }
 
-/// The fields of `"word" TAB "count"`, if they hold no quote of their own.
+/// Returns the fields of `"word" TAB "count"`, if they hold no quote of their own.
 fn unquote(line: &[u8]) -> Option<(&[u8], &[u8])> {
     let inner = line.strip_suffix(b"\"")?.strip_prefix(b"\"")?;
     let fields = inner.rsplit_once_str("\"\t\"");

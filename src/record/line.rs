@@ -12,14 +12,14 @@ pub const FAILURE_LINE: &str = "wc-map failed, so these counts are incomplete";
 
 #[derive(Clone, Copy)]
 pub enum Dialect {
-    /// As a program wrote it, with this separator.
+    /// The line is as a program wrote it, with this separator.
     Exact(u8),
-    /// With TABs, and perhaps saved by an editor.
+    /// The line has TABs, and may have been saved by an editor.
     Edited,
 }
 
 impl Dialect {
-    /// `None` for a blank line.
+    /// Returns `None` for a blank line.
     #[inline]
     pub fn parse(self, line: &[u8]) -> Result<Option<(&[u8], u64)>> {
         let fields = match self {
@@ -48,7 +48,7 @@ impl Dialect {
 }
 
 #[inline]
-pub(super) fn fields(line: &[u8], separator: u8) -> Option<(&[u8], &[u8])> {
+fn fields(line: &[u8], separator: u8) -> Option<(&[u8], &[u8])> {
     let at = line.iter().rposition(|&byte| byte == separator)?;
     Some((&line[..at], &line[at + 1..]))
 }
@@ -61,6 +61,8 @@ fn parse_count(field: &[u8]) -> Result<u64> {
         "the count {shown:?} is not a whole number"
     );
     let append = |count: u64, digit: &u8| count.checked_mul(10)?.checked_add((digit - b'0').into());
-    (digits.iter().try_fold(0, append))
+    digits
+        .iter()
+        .try_fold(0, append)
         .ok_or_else(|| anyhow!("overflow: the count {shown:?} does not fit in 64 bits"))
 }

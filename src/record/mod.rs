@@ -15,13 +15,13 @@ use anyhow::Result;
 
 use crate::batch::Batch;
 
-/// Room for a separator, the 20 digits of the largest count, and a line end.
+/// A separator, the 20 digits of the largest count and a line end take so many bytes.
 const TAIL: usize = 22;
 
-/// A word and its count.
+/// A record is a word and its count.
 pub type Record<'a> = (&'a [u8], u64);
 
-/// A stage that takes words with counts.
+/// A sink is a stage that takes words with counts.
 pub trait Sink: Send {
     fn add(&mut self, word: &[u8], count: u64) -> Result<()>;
 

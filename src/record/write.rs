@@ -7,7 +7,7 @@ use anyhow::{Context, Result};
 use super::{Sink, TAIL};
 use crate::batch::Batch;
 
-/// The context of every failure to write.
+/// Every failure to write is reported with these words.
 pub const WRITE_FAILED: &str = "cannot write the output";
 
 const BUFFER: usize = 128 << 10;

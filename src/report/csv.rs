@@ -14,7 +14,7 @@ const HEADER_WITH_GROUPS: &str = "\u{feff}word,group,count\r\n";
 pub struct Csv<W> {
     out: W,
     has_groups: bool,
-    /// The header waits for the first row, so that a failed run prints nothing. It is then empty.
+    /// The header waits for the first row, so that a failed count prints nothing. It is then empty.
     header: &'static str,
 }
 

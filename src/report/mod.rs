@@ -1,4 +1,4 @@
-//! From totals to the answer: filter, rank, format.
+//! From totals to the report: filter, rank, format.
 
 mod chart;
 mod csv;
@@ -24,7 +24,7 @@ use rank::Top;
 use rank_groups::TopOfGroups;
 
 #[derive(Clone, Copy)]
-pub enum Format {
+pub enum Style {
     Tsv { separator: u8 },
     Json,
     Csv,
@@ -39,7 +39,7 @@ pub struct Settings {
     /// Ranks by count, and keeps this many words, or with groups this many of each.
     pub top: Option<usize>,
     pub min_count: u64,
-    pub format: Format,
+    pub style: Style,
 }
 
 impl Settings {
@@ -50,9 +50,9 @@ impl Settings {
         }
     }
 
-    /// The most words that the report holds.
+    /// Returns the most words that the report holds.
     pub fn held_words(self) -> usize {
-        let is_chart = matches!(self.format, Format::Chart { .. });
+        let is_chart = matches!(self.style, Style::Chart { .. });
         match self.top {
             Some(_) if self.has_groups => usize::MAX,
             Some(keep) => keep,
@@ -61,18 +61,18 @@ impl Settings {
         }
     }
 
-    /// The chain of stages that takes totals and writes the answer to `out`.
+    /// Returns the chain of stages that takes totals and writes the report to `out`.
     pub fn open<'a>(
         self,
         out: impl Write + Send + 'a,
         mut for_holding: usize,
     ) -> Result<Box<dyn Sink + 'a>> {
         let has_groups = self.has_groups;
-        let mut sink: Box<dyn Sink> = match self.format {
-            Format::Tsv { separator } => Box::new(Writer::new(out, separator)),
-            Format::Json => Box::new(Json::new(BufWriter::new(out), has_groups)),
-            Format::Csv => Box::new(Csv::new(BufWriter::new(out), has_groups)),
-            Format::Chart { columns } => {
+        let mut sink: Box<dyn Sink> = match self.style {
+            Style::Tsv { separator } => Box::new(Writer::new(out, separator)),
+            Style::Json => Box::new(Json::new(BufWriter::new(out), has_groups)),
+            Style::Csv => Box::new(Csv::new(BufWriter::new(out), has_groups)),
+            Style::Chart { columns } => {
                 // The ranking and the chart each hold the words.
                 for_holding /= if self.top.is_some() { 2 } else { 1 };
                 Box::new(Chart::new(
@@ -82,7 +82,7 @@ impl Settings {
                     for_holding,
                 ))
             }
-            Format::Picture(drawing) => Box::new(Picture::new(out, drawing, has_groups)),
+            Style::Picture(drawing) => Box::new(Picture::new(out, drawing, has_groups)),
         };
         match self.top {
             Some(keep) if has_groups => sink = Box::new(TopOfGroups::new(sink, keep, for_holding)?),

@@ -7,7 +7,7 @@ use anyhow::{Context, Result};
 use crate::budget::Budget;
 use crate::record::Sink;
 use crate::sum::Runs;
-use crate::table::{Arena, Place};
+use crate::table::{Address, Arena};
 
 /// Any budget is enough for a screenful of words.
 const LEAST_BUDGET: usize = 1 << 20;
@@ -15,7 +15,7 @@ const LEAST_BUDGET: usize = 1 << 20;
 /// Words held until the last total is known.
 pub struct Held {
     words: Arena,
-    entries: Vec<(u64, Place)>,
+    entries: Vec<(u64, Address)>,
     budget: usize,
     /// Comes on top of the budget.
     longest_word: usize,
@@ -33,7 +33,9 @@ impl Held {
 
     pub fn push(&mut self, word: &[u8], count: u64) -> Result<()> {
         self.longest_word = self.longest_word.max(word.len());
-        (self.entries.try_reserve(1)).context("out of memory; try a lower --memory")?;
+        self.entries
+            .try_reserve(1)
+            .context("out of memory; try a lower --memory")?;
         self.entries.push((count, self.words.push(word, count)?));
         Ok(())
     }
@@ -44,16 +46,19 @@ impl Held {
     }
 
     pub fn iter(&self) -> impl Iterator<Item = (&[u8], u64)> {
-        (self.entries.iter()).map(|&(_, place)| self.words.get(place))
+        self.entries
+            .iter()
+            .map(|&(_, address)| self.words.get(address))
     }
 
-    /// By count, descending, with ties in byte order.
+    /// Sorts by falling count, with ties in byte order, and keeps the first so many.
     fn rank(&mut self, keep: usize) {
-        // Places rise in the order of arrival, which is nearly always byte order already. So this
+        // Addresses rise in the order of arrival, which is nearly always byte order already. So this
         // leaves the second sort, which has to fetch the words, one pass of checking to do.
-        (self.entries).sort_unstable_by_key(|&(count, place)| (Reverse(count), place));
+        self.entries
+            .sort_unstable_by_key(|&(count, address)| (Reverse(count), address));
         for ties in self.entries.chunk_by_mut(|a, b| a.0 == b.0) {
-            ties.sort_unstable_by_key(|&(_, place)| self.words.get(place).0);
+            ties.sort_unstable_by_key(|&(_, address)| self.words.get(address).0);
         }
         self.entries.truncate(keep);
     }
@@ -63,9 +68,9 @@ pub struct Top<'a> {
     next: Box<dyn Sink + 'a>,
     keep: usize,
     held: Held,
-    /// Rankings that did not fit the memory.
+    /// These rankings did not fit the memory.
     spilled: Runs,
-    /// The word in last place when the list was last cut down to `keep`. Newcomers must beat it.
+    /// This word was in last place when the list was last cut down to `keep`. Newcomers must beat it.
     bar: Option<(u64, Vec<u8>)>,
 }
 
@@ -85,7 +90,9 @@ impl<'a> Top<'a> {
     fn cut_down(&mut self) -> Result<()> {
         self.held.rank(self.keep);
         let mut kept = Held::new(self.held.budget);
-        (self.held.iter()).try_for_each(|(word, count)| kept.push(word, count))?;
+        self.held
+            .iter()
+            .try_for_each(|(word, count)| kept.push(word, count))?;
         self.bar = kept.iter().last().map(|(word, count)| (count, word.into()));
         self.held = kept;
         Ok(())
@@ -135,7 +142,9 @@ impl Sink for Top<'_> {
                 .merge_into(Budget::new(self.held.budget, 1), &mut first)?;
         } else {
             self.held.rank(self.keep);
-            (self.held.iter()).try_for_each(|(word, count)| self.next.add(word, count))?;
+            self.held
+                .iter()
+                .try_for_each(|(word, count)| self.next.add(word, count))?;
         }
         self.next.finish()
     }

@@ -14,8 +14,7 @@ use crate::record::{Sink, split_group};
 use crate::sum::Runs;
 use crate::table::Table;
 
-/// The most bytes for remembering the groups' highest counts. Further groups keep all their rows
-/// until the end.
+/// The groups' highest counts may take so many bytes. Further groups keep all their rows until the end.
 const FOR_LEADERS: usize = 4 << 20;
 
 /// What a group takes in `leaders` beside its name and its counts.
@@ -24,7 +23,7 @@ const BYTES_PER_GROUP: usize = 96;
 pub struct TopOfGroups<'a> {
     next: Box<dyn Sink + 'a>,
     keep: usize,
-    /// The highest counts so far of each of the first groups, the lowest of them on top.
+    /// These are the highest counts so far of each of the first groups, the lowest of them on top.
     leaders: HashMap<Box<[u8]>, BinaryHeap<Reverse<u64>>>,
     leaders_size: usize,
     rows: Table,
@@ -108,7 +107,7 @@ impl Sink for TopOfGroups<'_> {
 struct FirstOfEach<'a> {
     next: &'a mut dyn Sink,
     keep: usize,
-    /// The current group as it stands in the sorted keys, and how many of its rows have come.
+    /// This is the current group as it stands in the sorted keys. `written` of its rows have come.
     group: Vec<u8>,
     written: usize,
     key: Vec<u8>,

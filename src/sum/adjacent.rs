@@ -9,12 +9,12 @@ use crate::table::add_counts;
 pub struct Adjacent<S> {
     pub next: S,
     word: Vec<u8>,
-    /// `None` before the first record.
+    /// There is no total before the first record.
     total: Option<u64>,
 }
 
 impl<S> Adjacent<S> {
-    /// Empty before the first record.
+    /// Returns an empty word before the first record.
     pub fn last_word(&self) -> &[u8] {
         &self.word
     }

@@ -15,7 +15,7 @@ use std::ops::RangeInclusive;
 use anyhow::Result;
 
 use super::runs::{Runs, Share};
-use super::sketch::{Counter, Filter, Sketch};
+use super::sketch::{Cell, Filter, Sketch};
 use crate::batch::BATCH;
 use crate::budget::Budget;
 use crate::record::Sink;
@@ -31,10 +31,13 @@ const COUNTERS_PER_WANTED: u64 = 32;
 const KEYS_PER_COUNTER: RangeInclusive<u64> = 4..=16;
 const CACHED_COUNTERS: u64 = 8 << 20;
 
+/// The sketch has at least so many counters for each that should pass, so that few keys pass by chance.
+const COUNTERS_PER_PASSING: u64 = 64;
+
 /// If a larger part of the counters reaches the threshold, summing all keys is as quick.
 const DENSEST_FILTER: f64 = 0.25;
 
-/// The totals that a report can use.
+/// Says which totals a report can use.
 #[derive(Clone, Copy, PartialEq)]
 pub struct Wanted {
     /// If there is a limit, the report ranks the totals, and so takes them in any order.
@@ -62,7 +65,7 @@ impl Wanted {
     /// Returns how many counters a sketch needs to tell the wanted keys from the others, if it can.
     fn counters(self, keys: u64) -> Option<u64> {
         let needed = match self.passing_counters(keys) {
-            Some(passing) => passing * 64,
+            Some(passing) => passing * COUNTERS_PER_PASSING,
             // The rare keys on a counter should add up to a quarter of the threshold.
             None if self.min_count > 1 => 4 * keys / self.min_count,
             None => return None,
@@ -104,14 +107,14 @@ fn add_commonest(
 ) -> Result<bool> {
     let keys = shares.iter().map(Share::likely_keys).sum();
     // Tables that have stopped looking their keys up have found nearly all of them to be unique.
-    let is_flat = shares.iter().any(|share| !share.table.is_searchable())
+    let is_flat = shares.iter().any(|share| share.table.has_unhashed())
         && shares.iter().all(|share| share.journal.is_none());
-    let Some(counters) = wanted.counters(keys).filter(|_| !is_flat) else {
+    let (Some(counters), false) = (wanted.counters(keys), is_flat) else {
         return Ok(false);
     };
     let (for_sketch, budget) =
         budget.beside_tables(shares.iter().map(|share| share.table.size()).sum());
-    let counters = counters.min((for_sketch / size_of::<Counter>()) as u64) as usize;
+    let counters = counters.min((for_sketch / size_of::<Cell>()) as u64) as usize;
     let sketches = threads::map(shares, budget.threads, |share| sketch_of(share, counters));
     let Some(sketch) = sketches
         .into_iter()

@@ -5,10 +5,11 @@ use std::sync::{Condvar, Mutex, PoisonError};
 use crate::threads::lock;
 
 pub struct Gate {
-    /// The number that may pass, or `None` after a failure.
+    /// The thread with this number may pass. After a failure, there is none.
     next: Mutex<Option<usize>>,
-    /// One for each thread, taken by its number, so that a turn wakes only the next.
-    bells: Vec<Condvar>,
+    /// Each waiting thread has a condition variable, picked by its number, so that a turn wakes only
+    /// the next.
+    turn_comes: Vec<Condvar>,
 }
 
 /// If it is dropped unfinished, as by an error or a panic, it stops all threads.
@@ -21,7 +22,7 @@ impl Gate {
     pub fn new(threads: usize) -> Self {
         Self {
             next: Mutex::new(Some(0)),
-            bells: (0..threads).map(|_| Condvar::new()).collect(),
+            turn_comes: (0..threads).map(|_| Condvar::new()).collect(),
         }
     }
 
@@ -32,18 +33,18 @@ impl Gate {
         }
     }
 
-    fn bell(&self, number: usize) -> &Condvar {
-        &self.bells[number % self.bells.len()]
+    fn condition(&self, number: usize) -> &Condvar {
+        &self.turn_comes[number % self.turn_comes.len()]
     }
 }
 
 impl Turn<'_> {
-    /// False if another thread has failed.
+    /// Returns false if another thread has failed.
     pub fn wait_for(&self, number: usize) -> bool {
         let is_early = |next: &mut Option<usize>| next.is_some_and(|next| next < number);
         let next = self
             .gate
-            .bell(number)
+            .condition(number)
             .wait_while(lock(&self.gate.next), is_early);
         next.unwrap_or_else(PoisonError::into_inner).is_some()
     }
@@ -58,8 +59,8 @@ impl Drop for Turn<'_> {
         let mut next = lock(&self.gate.next);
         *next = next.filter(|_| self.is_finished).map(|number| number + 1);
         match *next {
-            Some(number) => self.gate.bell(number).notify_all(),
-            None => self.gate.bells.iter().for_each(Condvar::notify_all),
+            Some(number) => self.gate.condition(number).notify_all(),
+            None => self.gate.turn_comes.iter().for_each(Condvar::notify_all),
         }
     }
 }

@@ -44,7 +44,7 @@ fn merge_slices(slices: &Slices) -> Result<Vec<Entry<'_>>> {
     let mut entries = Vec::with_capacity(slices.iter().map(|(_, range)| range.len()).sum());
     slices
         .iter()
-        .for_each(|(part, range)| part.append_to(&mut entries, range.clone()));
+        .for_each(|(portion, range)| portion.append_to(&mut entries, range.clone()));
     if slices.len() > 1 {
         // The stable sort finds the slices, and merges them.
         entries.sort_by(Entry::compare);

@@ -8,31 +8,31 @@ use anyhow::Result;
 use super::page::Page;
 use crate::table::{Key, SHORT, Sorted};
 
-/// Words in byte order, each once.
-pub struct Run(Box<dyn Iterator<Item = Result<Part>> + Send>);
+/// A run has words in byte order, each of them once.
+pub struct Run(Box<dyn Iterator<Item = Result<Portion>> + Send>);
 
 impl Run {
     pub fn of_table(table: Sorted) -> Self {
-        let whole = (table.len() > 0).then(|| Ok(Part::Table(table)));
+        let whole = (table.len() > 0).then(|| Ok(Portion::Table(table)));
         Self(Box::new(whole.into_iter()))
     }
 
-    pub fn next_part(&mut self) -> Result<Option<Part>> {
+    pub fn next_portion(&mut self) -> Result<Option<Portion>> {
         self.0.next().transpose()
     }
 
     pub fn of_pages(pages: impl Iterator<Item = Result<Page>> + Send + 'static) -> Self {
-        Self(Box::new(pages.map(|page| page.map(Part::Page))))
+        Self(Box::new(pages.map(|page| page.map(Portion::Page))))
     }
 }
 
 /// As much of a run as is in memory at once. Never empty.
-pub enum Part {
+pub enum Portion {
     Table(Sorted),
     Page(Page),
 }
 
-impl Part {
+impl Portion {
     pub fn len(&self) -> usize {
         match self {
             Self::Table(table) => table.len(),

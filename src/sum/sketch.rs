@@ -10,7 +10,7 @@ use crate::batch::{BATCH, Batch, Span, sketch_hash, sketch_hash_unpadded};
 use crate::table::pages;
 
 /// A counter that is full stays so, and stands for any higher number.
-pub type Counter = u16;
+pub type Cell = u16;
 
 pub struct Sketch(MmapMut);
 
@@ -21,15 +21,15 @@ fn position(hash: u32, len: usize) -> usize {
 
 impl Sketch {
     pub fn new(counters: usize) -> Result<Self> {
-        let bytes = counters.clamp(1, i32::MAX as usize) * size_of::<Counter>();
+        let bytes = counters.clamp(1, i32::MAX as usize) * size_of::<Cell>();
         pages::allocate_touched(pages::round_down(bytes)).map(Self)
     }
 
-    fn counters(&self) -> &[Counter] {
+    fn counters(&self) -> &[Cell] {
         bytemuck::cast_slice(&self.0)
     }
 
-    fn counters_mut(&mut self) -> &mut [Counter] {
+    fn counters_mut(&mut self) -> &mut [Cell] {
         bytemuck::cast_slice_mut(&mut self.0)
     }
 
@@ -37,7 +37,7 @@ impl Sketch {
     pub fn add(&mut self, key: &[u8], count: u64) {
         let counters = self.counters_mut();
         let counter = &mut counters[position(sketch_hash_unpadded(key), counters.len())];
-        *counter = counter.saturating_add(count.try_into().unwrap_or(Counter::MAX));
+        *counter = counter.saturating_add(count.try_into().unwrap_or(Cell::MAX));
     }
 
     /// Adds one for each key. All are hashed first, so that their cache misses overlap.
@@ -63,9 +63,9 @@ impl Sketch {
 
     /// Returns the highest value that at least so many counters reach.
     pub fn reached_by(&self, counters: usize) -> u64 {
-        // A pass with SIMD for each bit of the answer is quicker than one that fills a histogram.
-        let is_reached = |value: Counter| {
-            let reaching = |part: &[Counter]| {
+        // A pass with SIMD for each bit of the result is quicker than one that fills a histogram.
+        let is_reached = |value: Cell| {
+            let reaching = |part: &[Cell]| {
                 part.iter()
                     .map(|&counter| u16::from(counter >= value))
                     .sum::<u16>()
@@ -76,20 +76,20 @@ impl Sketch {
                 .sum::<usize>()
                 >= counters
         };
-        let with_bit = |value: Counter, bit: u32| {
+        let with_bit = |value: Cell, bit: u32| {
             if is_reached(value | 1 << bit) {
                 value | 1 << bit
             } else {
                 value
             }
         };
-        (0..Counter::BITS).rev().fold(0, with_bit).into()
+        (0..Cell::BITS).rev().fold(0, with_bit).into()
     }
 
     /// Returns a filter that passes every key with a total of at least `threshold`, and some others.
     pub fn filter(&self, threshold: u64) -> Filter {
-        let threshold = threshold.try_into().unwrap_or(Counter::MAX);
-        let pack = |counters: &[Counter]| {
+        let threshold = threshold.try_into().unwrap_or(Cell::MAX);
+        let to_bits = |counters: &[Cell]| {
             let passes = counters
                 .iter()
                 .rev()
@@ -97,7 +97,7 @@ impl Sketch {
             passes.fold(0, |bits, passes| bits << 1 | passes)
         };
         Filter {
-            bits: self.counters().chunks(8).map(pack).collect(),
+            bits: self.counters().chunks(8).map(to_bits).collect(),
             len: self.counters().len(),
         }
     }

@@ -1,5 +1,15 @@
-//! The hot path: counts a batch of words in passes, so that their cache misses overlap and the
-//! usual case, a short word in its home slot, takes no branch.
+//! Counts a batch of words, which is where most of the time goes.
+//!
+//! A word-by-word loop would wait for one cache miss after another, and mispredict a branch for every
+//! few words. So the batch goes through passes. Each starts the fetches that the next one needs, takes
+//! no branch that depends on a word, and leaves fewer words for the next:
+//!
+//! 1. Every word's key and home slot are worked out, and that slot is prefetched.
+//! 2. The short words that are in their home slots are counted. These are the great majority.
+//! 3. The long words are hashed, looked for near their homes, and compared with the arena's bytes.
+//! 4. The other short words are looked for near their homes. One that has become much commoner than the
+//!    word in its home slot takes that slot, so that pass 2 finds it next time.
+//! 5. The rest, mostly new words, are added one by one. Only this pass can grow or spill the table.
 
 use std::hint::select_unpredictable;
 
@@ -11,10 +21,11 @@ use super::slot::{Key, SHORT};
 use super::{SLOT, Spill, Table, as_slots, as_slots_mut};
 use crate::batch::{BATCH, Batch, Positions};
 
-/// What the passes hand on, by position. Kept between batches, since clearing it would show.
+/// The passes hand these on, by position. They are kept between batches, since clearing them would
+/// show.
 pub struct Scratch {
     pub keys: [Key; BATCH],
-    /// A word's home slot, and later a long word's likely place in the arena.
+    /// A hint is a word's home slot, and later a long word's likely address in the arena.
     hints: [u64; BATCH],
 }
 
@@ -27,7 +38,7 @@ impl Scratch {
     }
 }
 
-/// The slots in which a word is looked for without a branch.
+/// A word is looked for without a branch in so many slots from its home on.
 const NEAR: usize = 3;
 
 impl Table {

@@ -1,4 +1,11 @@
 //! Counts words within a budget of bytes: a hash table with linear probing.
+//!
+//! A word of up to 15 bytes lies in its slot, beside its count. A longer one lies in the arena, and its
+//! slot holds its hash and its address. A word's home is the slot at which the search for it starts.
+//! When the budget is used up, the caller's `Spill` empties the table.
+//!
+//! `batch` is the fast way to add words, `unhashed` skips the search where it cannot pay, and `sorted`
+//! puts the words in byte order at the end.
 
 mod arena;
 mod batch;
@@ -17,7 +24,7 @@ use prefetch_index::prefetch_index;
 
 use crate::record::Record;
 
-pub use arena::{Arena, Place};
+pub use arena::{Address, Arena};
 use slot::Slot;
 pub use slot::{Key, SHORT};
 pub use sorted::Sorted;
@@ -30,6 +37,17 @@ const FEWEST_SLOTS: usize = 1 << 10;
 /// Above, page faults cost more than probing does.
 const SPARSE_SLOTS: usize = 1 << 20;
 
+/// A sparse table also takes at most this part of its budget, since with many threads they add up.
+const BUDGET_PER_SPARSE: usize = 8;
+
+/// A table grows when so many percent of its slots are taken: a sparse one, and any other. One that
+/// cannot grow is full at the last figure, beyond which searches get long.
+const SPARSE_LOAD: usize = 25;
+const DENSE_LOAD: usize = 70;
+const FULL_LOAD: usize = 80;
+
+const FIRST_LIMIT: usize = FEWEST_SLOTS * SPARSE_LOAD / 100;
+
 pub fn add_counts(word: &[u8], total: u64, count: u64) -> Result<u64> {
     total.checked_add(count).ok_or_else(|| {
         let start = crate::excerpt(word);
@@ -37,23 +55,24 @@ pub fn add_counts(word: &[u8], total: u64, count: u64) -> Result<u64> {
     })
 }
 
-/// Must drain the table that it is given.
+/// A spill has to drain the table that it is given.
 pub type Spill<'a> = &'a mut (dyn FnMut(&mut Table) -> Result<()> + Send);
 
 pub struct Table {
     slots: MmapMut,
     /// Holds the words that are too long for a slot, and the unhashed ones.
     arena: Arena,
-    /// The words that have a slot.
+    /// So many words have a slot.
     len: usize,
-    /// The words that have none. They may be repeats.
+    /// So many have none, and lie only in the arena. They may be repeats.
     unhashed: usize,
     novelty: Novelty,
-    /// The length at which to grow, or to be full. Always below the number of slots.
+    /// At this length the table grows, or is full. It is always below the number of slots.
     limit: usize,
     /// Covers growing too, when old and new slots exist side by side.
     budget: usize,
-    /// Seeded per table, so that no input, not even another table's order, collides by design.
+    /// Each table has seeds of its own, so that no input, not even another table's order, collides by
+    /// design.
     hasher: RandomState,
     seeds: Seeds,
     scratch: Box<batch::Scratch>,
@@ -63,7 +82,7 @@ pub struct Table {
 struct Seeds([u64; 2]);
 
 impl Seeds {
-    /// Where the search for `key` starts, among any number of slots.
+    /// Returns where the search for `key` starts, among any number of slots.
     #[inline(always)]
     fn home(self, Key([low, high]): Key, slots: usize) -> usize {
         let product = u128::from(low ^ self.0[0]) * u128::from(high ^ self.0[1]);
@@ -81,7 +100,7 @@ impl Table {
             len: 0,
             unhashed: 0,
             novelty: Novelty::default(),
-            limit: FEWEST_SLOTS / 4,
+            limit: FIRST_LIMIT,
             budget,
             seeds: Seeds([hasher.hash_one(0), hasher.hash_one(1)]),
             hasher,
@@ -89,18 +108,21 @@ impl Table {
         })
     }
 
-    /// In no particular order. A word may come several times, unless the table is searchable.
+    /// Yields the words in no particular order. One may come several times, if the table has unhashed
+    /// ones.
     pub fn iter(&self) -> impl Iterator<Item = Record<'_>> {
         let slots = self.slots().iter().filter(|slot| slot.key.is_short());
-        (slots.map(|slot| slot.entry(&self.arena))).chain(self.arena.iter())
+        slots
+            .map(|slot| slot.entry(&self.arena))
+            .chain(self.arena.iter())
     }
 
     pub fn len(&self) -> usize {
         self.len + self.unhashed
     }
 
-    pub fn is_searchable(&self) -> bool {
-        self.unhashed == 0
+    pub fn has_unhashed(&self) -> bool {
+        self.unhashed > 0
     }
 
     /// Returns the bytes that the words would take if no slot were free.
@@ -134,7 +156,7 @@ impl Table {
     fn clear(&mut self) -> Result<()> {
         if self.len < self.limit / 2 || self.unhashed > 0 {
             self.slots = pages::allocate(FEWEST_SLOTS * SLOT)?;
-            self.limit = FEWEST_SLOTS / 4;
+            self.limit = FIRST_LIMIT;
         } else {
             self.slots.fill(0);
         }
@@ -207,7 +229,7 @@ impl Table {
         Key::of_any(word, &self.hasher)
     }
 
-    /// False if the word is new and there is no room. An empty table takes any word.
+    /// Returns false if the word is new and there is no room. An empty table takes any word.
     #[inline(always)]
     fn try_add_by_key(&mut self, key: Key, word: &[u8], count: u64) -> Result<bool> {
         let slots = as_slots_mut(&mut self.slots);
@@ -223,8 +245,8 @@ impl Table {
                 return Ok(true);
             }
             if found == key
-                && let (stored, total) = self.arena.get(value)
-                && stored == word
+                && let (held, total) = self.arena.get(value)
+                && held == word
             {
                 self.arena.set(value, add_counts(word, total, count)?);
                 return Ok(true);
@@ -256,7 +278,7 @@ impl Table {
     /// Grows in one step to hold so many words, as far as the budget allows.
     pub fn reserve(&mut self, words: usize) -> Result<()> {
         if words > self.slots().len() {
-            self.raise_limit(words / 2 * 3)?;
+            self.raise_limit(words * 100 / DENSE_LOAD)?;
         }
         Ok(())
     }
@@ -265,8 +287,7 @@ impl Table {
     #[cold]
     fn raise_limit(&mut self, least: usize) -> Result<bool> {
         let old = self.slots().len();
-        // With many threads, each has a small budget, and their sparse tables would add up.
-        let sparse = SPARSE_SLOTS.min(self.budget / SLOT / 8);
+        let sparse = SPARSE_SLOTS.min(self.budget / SLOT / BUDGET_PER_SPARSE);
         let wanted = least.max(match old {
             FEWEST_SLOTS => 4 * old,
             // One huge page takes less time to get than a tenth of its size in small ones.
@@ -276,12 +297,14 @@ impl Table {
                 .max(sparse.min(pages::HUGE_PAGE.div_ceil(SLOT))),
         });
         let beside_old = self.budget.saturating_sub(self.size()) / SLOT / copies(self.unhashed);
-        // Leave the arena its share, going by the words so far.
-        let when_full = self.budget / (SLOT + self.arena.size() / self.len.max(1) * 3 / 4);
+        // The arena has to be left its share, going by the words so far.
+        let when_full =
+            self.budget / (SLOT + self.arena.size() / self.len.max(1) * DENSE_LOAD / 100);
         let bytes = pages::round_down(wanted.min(beside_old).min(when_full) * SLOT);
         let new = bytes / SLOT;
+        // Growing by less than a quarter is not worth moving every word.
         if new < old + old / 4 {
-            self.limit = old / 5 * 4;
+            self.limit = old * FULL_LOAD / 100;
             return Ok(self.len < self.limit);
         }
         let old_slots = std::mem::replace(&mut self.slots, pages::allocate_touched(bytes)?);
@@ -289,12 +312,12 @@ impl Table {
         for slot in as_slots(&old_slots).iter().filter(|s| !s.key.is_free()) {
             slots[free_slot(slots, self.seeds, slot.key)] = *slot;
         }
-        let limit = if new < sparse / 2 && least == 0 {
-            new / 4
+        let load = if new < sparse / 2 && least == 0 {
+            SPARSE_LOAD
         } else {
-            new / 10 * 7
+            DENSE_LOAD
         };
-        self.limit = limit.max(self.len + 1);
+        self.limit = (new * load / 100).max(self.len + 1);
         Ok(true)
     }
 }

@@ -12,7 +12,7 @@ pub fn allocate(bytes: usize) -> Result<MmapMut> {
     Ok(pages)
 }
 
-/// For memory that is all read before it is written, which would take two faults a page.
+/// Writes to each page at once. Memory that is read before it is written would take two faults a page.
 pub fn allocate_touched(bytes: usize) -> Result<MmapMut> {
     let mut pages = allocate(bytes)?;
     pages.iter_mut().step_by(PAGE).for_each(|byte| *byte = 0);

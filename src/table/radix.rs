@@ -25,7 +25,9 @@ impl Sorter {
             return slots.sort_unstable_by_key(|slot| slot.key.order());
         }
         let first = slots[0].key.order();
-        let differing = (slots.iter()).fold(0, |bits, slot| bits | (slot.key.order() ^ first));
+        let differing = slots
+            .iter()
+            .fold(0, |bits, slot| bits | (slot.key.order() ^ first));
         if differing == 0 {
             return;
         }

@@ -1,4 +1,4 @@
-//! A table slot: a short word with its count, or a long word's hash with its place in the arena.
+//! A table slot: a short word with its count, or a long word's hash with its address in the arena.
 
 use std::hash::{BuildHasher, Hasher};
 
@@ -7,22 +7,23 @@ use foldhash::quality::RandomState;
 
 use super::arena::Arena;
 
-/// The longest word that a key holds whole.
+/// A key holds a word of up to so many bytes whole.
 pub const SHORT: usize = 15;
 
-/// The tag of a longer word's first bytes.
+/// A key with this tag holds the first bytes of a longer word.
 const LONG_TAG: u8 = SHORT as u8 + 2;
 
-/// The tag of a longer word's hash. It differs so that no text can be taken for a hash.
+/// A key with this tag holds a longer word's hash. The tag differs so that no text can be taken for a
+/// hash.
 const HASH_TAG: u8 = LONG_TAG + 1;
 
-/// 15 bytes, zero-padded, and a tag: the length plus one, so that only a free slot is all zeros.
-/// Read as a big-endian number, keys are in the byte order of their words.
+/// A key is 15 bytes, padded with zeros, and a tag. The tag is the length plus one, so that only a free
+/// slot is all zeros. Read as big-endian numbers, keys are in the byte order of their words.
 #[derive(Clone, Copy, PartialEq, Pod, Zeroable)]
 #[repr(C)]
 pub struct Key(pub [u64; 2]);
 
-/// By length: the bits to keep of 16 loaded bytes, and the tag to add.
+/// For each length, this has the bits to keep of 16 loaded bytes, and the tag to add.
 static SHAPES: [[u64; 3]; SHORT + 2] = {
     let mut shapes = [[0; 3]; SHORT + 2];
     let mut len = 0;
@@ -40,7 +41,7 @@ static SHAPES: [[u64; 3]; SHORT + 2] = {
 };
 
 impl Key {
-    /// The key of the `len` bytes at the start of `padded`; of a long word, its first bytes.
+    /// Returns the key of the `len` bytes at the start of `padded`, or of a long word's first bytes.
     #[inline(always)]
     pub fn load(padded: &[u8], len: usize) -> Self {
         let [low, high]: [u64; 2] = bytemuck::pod_read_unaligned(&padded[..16]);
@@ -48,11 +49,11 @@ impl Key {
         Self([low & keep_low, high & keep_high | tag])
     }
 
-    /// The same for a word without padding.
+    /// Returns the same key for a word without padding.
     #[inline(always)]
     pub fn of(word: &[u8]) -> Self {
         let len = word.len();
-        // Overlapping loads: a copy into a zeroed buffer would stall the load that follows it.
+        // The loads overlap, because a copy into a zeroed buffer would stall the load that follows it.
         let byte = |at: usize| u128::from(word[at]) << (8 * at);
         let four = |at: usize| {
             let bytes: u32 = bytemuck::pod_read_unaligned(&word[at..at + 4]);
@@ -90,7 +91,7 @@ impl Key {
         self.0[1].to_ne_bytes()[7]
     }
 
-    /// `==` without a branch.
+    /// Compares as `==` does, but without a branch.
     #[inline(always)]
     pub fn is_same(self, Self([low, high]): Self) -> bool {
         (self.0[0] ^ low) | (self.0[1] ^ high) == 0
@@ -118,7 +119,7 @@ impl Key {
 #[repr(C)]
 pub struct Slot {
     pub key: Key,
-    /// The count of a short word, or the place of a long one.
+    /// This is the count of a short word, or the address of a long one in the arena.
     pub value: u64,
 }
 

@@ -6,16 +6,15 @@ use anyhow::Result;
 
 use super::radix::Sorter;
 use super::slot::{Key, SHORT, Slot};
-use super::unhashed::sum_repeats;
-use super::{Arena, SLOT, Table, as_slots_mut, pages};
+use super::{Arena, SLOT, Table, add_counts, as_slots_mut, pages};
 
-/// How many slots ahead to fetch a long word.
+/// A long word is fetched so many slots before it is needed.
 const LOOK_AHEAD: usize = 16;
 
 /// Past a common prefix of this many bytes, words are compared whole. That bounds the recursion.
 const DEEPEST: usize = 16 * SHORT;
 
-/// A table whose first slots hold its words in order. It can no longer be searched.
+/// The first slots of this table hold its words in order. It can no longer be searched.
 pub struct Sorted(Table);
 
 impl Table {
@@ -41,9 +40,9 @@ impl Table {
         }
         let slots = as_slots_mut(&mut self.slots);
         // The arena's words get new slots, in the order in which it is cheapest to read.
-        self.arena.retain(|place, (word, count)| {
+        self.arena.retain(|address, (word, count)| {
             let key = Key::of(word);
-            let value = if key.is_long() { place } else { count };
+            let value = if key.is_long() { address } else { count };
             slots[len] = Slot { key, value };
             len += 1;
             key.is_long()
@@ -89,6 +88,26 @@ fn sort_by_keys(depth: usize, slots: &mut [Slot], arena: &Arena, sorter: &mut So
     }
 }
 
+/// Sums the equal neighbours that unhashed words leave, and returns how many slots are left.
+fn sum_repeats(slots: &mut [Slot], arena: &mut Arena) -> Result<usize> {
+    let mut last = 0;
+    for at in 1..slots.len() {
+        prefetch_after(at, slots, arena);
+        let (kept, next) = (slots[last], slots[at]);
+        if kept.key != next.key || kept.entry(arena).0 != next.entry(arena).0 {
+            last += 1;
+            slots[last] = next;
+            continue;
+        }
+        let ((word, total), (_, count)) = (kept.entry(arena), next.entry(arena));
+        match add_counts(word, total, count)? {
+            total if kept.key.is_long() => arena.set(kept.value, total),
+            total => slots[last].value = total,
+        }
+    }
+    Ok(last + 1)
+}
+
 impl Sorted {
     pub fn len(&self) -> usize {
         self.0.len
@@ -98,7 +117,7 @@ impl Sorted {
         self.0.slots()[at].entry(&self.0.arena).0
     }
 
-    /// Each with the key of its word's first bytes.
+    /// Yields each record with the key of its word's first bytes.
     pub fn entries(&self, range: Range<usize>) -> impl Iterator<Item = (Key, (&[u8], u64))> {
         entries(&self.0.slots()[range], &self.0.arena)
     }
@@ -114,9 +133,9 @@ fn entries<'a>(
     })
 }
 
-/// For a reader of the slots in their order.
+/// Starts to fetch a word that a reader of the slots in their order will soon need.
 #[inline(always)]
-pub(super) fn prefetch_after(at: usize, slots: &[Slot], arena: &Arena) {
+fn prefetch_after(at: usize, slots: &[Slot], arena: &Arena) {
     if let Some(later) = slots.get(at + LOOK_AHEAD).filter(|slot| slot.key.is_long()) {
         arena.prefetch(later.value, 2 * SHORT);
     }

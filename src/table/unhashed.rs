@@ -3,8 +3,7 @@
 
 use anyhow::Result;
 
-use super::slot::Slot;
-use super::{Arena, Spill, Table, add_counts};
+use super::{Spill, Table};
 
 /// One known word outweighs this many new ones.
 const WEIGHT_OF_KNOWN: usize = 32;
@@ -21,7 +20,7 @@ const LEAST_BUDGET: usize = 1 << 20;
 /// Decides which batches are looked up.
 #[derive(Default)]
 pub struct Novelty {
-    /// The recent new words, less the weight of the known ones.
+    /// This counts the recent new words, less the weight of the known ones.
     balance: usize,
     batches: usize,
 }
@@ -71,24 +70,4 @@ impl Table {
         self.unhashed += 1;
         self.arena.push(word, count).map(drop)
     }
-}
-
-/// Sums equal neighbours, and returns how many slots are left.
-pub fn sum_repeats(slots: &mut [Slot], arena: &mut Arena) -> Result<usize> {
-    let mut last = 0;
-    for at in 1..slots.len() {
-        super::sorted::prefetch_after(at, slots, arena);
-        let (kept, next) = (slots[last], slots[at]);
-        if kept.key != next.key || kept.entry(arena).0 != next.entry(arena).0 {
-            last += 1;
-            slots[last] = next;
-            continue;
-        }
-        let ((word, total), (_, count)) = (kept.entry(arena), next.entry(arena));
-        match add_counts(word, total, count)? {
-            total if kept.key.is_long() => arena.set(kept.value, total),
-            total => slots[last].value = total,
-        }
-    }
-    Ok(last + 1)
 }

@@ -6,13 +6,13 @@ use super::scripts::is_spaced_letter;
 use super::unicode::COLONS;
 
 #[derive(Clone, Copy)]
-pub enum Part<'a> {
+pub enum Fragment<'a> {
     Text(&'a str),
     /// This is one word with bad bytes, which no rule may change.
     Raw(&'a [u8]),
 }
 
-impl<'a> Part<'a> {
+impl<'a> Fragment<'a> {
     pub fn bytes(self) -> &'a [u8] {
         match self {
             Self::Text(text) => text.as_bytes(),
@@ -23,19 +23,19 @@ impl<'a> Part<'a> {
 
 /// Divides a piece into text and spoiled words. A bad byte stands for a letter, so it joins the
 /// letters beside it, except those of a script without spaces, whose words can end anywhere.
-pub fn parts(mut rest: &[u8]) -> impl Iterator<Item = Part<'_>> {
+pub fn fragments(mut rest: &[u8]) -> impl Iterator<Item = Fragment<'_>> {
     std::iter::from_fn(move || {
         let chunk = rest.utf8_chunks().next()?;
         let mut text = chunk.valid();
         if !chunk.invalid().is_empty() {
             text = &text[..text.len() - joining_len(segments(text).next_back())];
         }
-        let part = match text {
-            "" => Part::Raw(&rest[..spoiled_len(rest)]),
-            _ => Part::Text(text),
+        let fragment = match text {
+            "" => Fragment::Raw(&rest[..spoiled_len(rest)]),
+            _ => Fragment::Text(text),
         };
-        rest = &rest[part.bytes().len()..];
-        Some(part)
+        rest = &rest[fragment.bytes().len()..];
+        Some(fragment)
     })
 }
 

@@ -1,16 +1,16 @@
-//! The SIMD kernel: finds the runs of bytes between separators.
+//! The SIMD kernel: finds the pieces between separators.
 
 use anyhow::Result;
 use fearless_simd::{Level, Simd, dispatch, mask8x64, prelude::*, u8x64, u32x16};
 
 use crate::batch::{BATCH, Batch, PADDING};
 
-const CHUNK: usize = 64;
+const VECTOR: usize = 64;
 
-/// A batch is cut off once it could not take another chunk's edges.
+/// A batch is cut off once it could not take another vector's edges.
 type Edges = [u32; 2 * BATCH];
 
-/// Calls `visit` with all the runs in `padded`, in order. Repeats fill up a shorter separator list.
+/// Calls `visit` with all the pieces in `padded`, in order. Repeats fill up a shorter separator list.
 pub fn for_each_batch(
     level: Level,
     padded: &[u8],
@@ -39,13 +39,13 @@ struct Scan<'a> {
     padded: &'a [u8],
     separators: [u8; 5],
     at: usize,
-    /// Starts and ends by turns: `found` is odd exactly when `at` is inside a run.
+    /// These are starts and ends by turns: `found` is odd exactly when `at` is inside a piece.
     edges: Edges,
     found: usize,
 }
 
 impl Scan<'_> {
-    /// Kept out of line, so that each CPU level is compiled once and not once per caller.
+    /// This is kept out of line, so that each CPU level is compiled once and not once per caller.
     #[inline(never)]
     fn advance(&mut self, level: Level) {
         dispatch!(level, simd => self.advance_with(simd));
@@ -56,23 +56,23 @@ impl Scan<'_> {
         let len = self.padded.len() - PADDING;
         let [a, b, c, d, e] = self.separators;
         let (mut at, mut found) = (self.at, self.found);
-        let mut in_run = found as u64 & 1;
-        while at <= len && found <= self.edges.len() - CHUNK {
-            let bytes = u8x64::from_slice(simd, &self.padded[at..at + CHUNK]);
+        let mut in_piece = found as u64 & 1;
+        while at <= len && found <= self.edges.len() - VECTOR {
+            let bytes = u8x64::from_slice(simd, &self.padded[at..at + VECTOR]);
             let separator = bytes.simd_eq(a)
                 | bytes.simd_eq(b)
                 | bytes.simd_eq(c)
                 | bytes.simd_eq(d)
                 | bytes.simd_eq(e);
-            let mut run = !separator.to_bitmask();
-            if len - at < CHUNK {
-                run &= (1 << (len - at)) - 1;
+            let mut piece = !separator.to_bitmask();
+            if len - at < VECTOR {
+                piece &= (1 << (len - at)) - 1;
             }
-            let changes = run ^ (run << 1 | in_run);
-            in_run = run >> 63;
-            write_positions(simd, changes, at as u32, &mut self.edges[found..][..CHUNK]);
+            let changes = piece ^ (piece << 1 | in_piece);
+            in_piece = piece >> 63;
+            write_positions(simd, changes, at as u32, &mut self.edges[found..][..VECTOR]);
             found += changes.count_ones() as usize;
-            at += CHUNK;
+            at += VECTOR;
         }
         (self.at, self.found) = (at, found);
     }
@@ -82,9 +82,9 @@ impl Scan<'_> {
 #[inline(always)]
 fn write_positions<S: Simd>(simd: S, bits: u64, base: u32, out: &mut [u32]) {
     let positions = u8x64::from_fn(simd, |lane| lane as u8);
-    let packed = positions.compress(mask8x64::from_bitmask(simd, bits));
+    let gathered = positions.compress(mask8x64::from_bitmask(simd, bits));
     let base = u32x16::splat(simd, base);
-    let (first, second) = simd.widen_u8x64(packed);
+    let (first, second) = simd.widen_u8x64(gathered);
     let (low, high) = simd.widen_u16x32(first);
     (low + base).store_slice(&mut out[..16]);
     (high + base).store_slice(&mut out[16..32]);

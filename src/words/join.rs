@@ -12,7 +12,7 @@ use crate::input::Cut;
 
 #[derive(Default)]
 pub struct Joiner {
-    /// The end of an unfinished passage, which depends on what follows it.
+    /// The end of an unfinished passage waits here, since it depends on what follows it.
     held: Vec<u8>,
     joined: Vec<u8>,
 }

@@ -5,8 +5,8 @@
 
 use unicode_normalization::UnicodeNormalization;
 
-/// Unicode's property Equivalent_Unified_Ideograph for the block CJK Radicals Supplement, which NFKC
-/// does not cover. The two characters that have no equivalent stand for themselves.
+/// This is Unicode's property Equivalent_Unified_Ideograph for the block CJK Radicals Supplement, which
+/// NFKC does not cover. The two characters that have no equivalent stand for themselves.
 const FIRST_RADICAL: char = '\u{2e80}';
 const RADICAL_EQUIVALENTS: &str = "\
     ⺀厂乛乚乙亻冂𠘨刀刂卜㔾小小兀尣尢𡯂巳幺彑彐忄心扌攵\u{2e9a}旡日月歺母\

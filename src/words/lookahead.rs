@@ -1,8 +1,13 @@
 //! Keeps the search for all of a line's matches linear.
 //!
 //! One search is linear, but it may read far past its match to rule out a better one:
-//! `<[^>]*>|<` reads the rest of the line for every `<`. So this walks the pattern's DFA and
-//! remembers where it has been in vain.
+//! `<[^>]*>|<` reads the rest of the line for every `<`. So before each search of a long line, this
+//! steps through the pattern's DFA to find where the match ends, and the search reads no further.
+//!
+//! The DFA's state is noted at regular offsets. If no match follows, those checkpoints are dead ends:
+//! the DFA is deterministic, so a later pass that meets one can stop there. No stretch is then read
+//! twice in the same state. Where that cannot be done, the passes only add up what the searches would
+//! cost, and a line that costs too much is refused.
 
 use anyhow::Result;
 use foldhash::HashSet;
@@ -12,7 +17,7 @@ use regex_automata::hybrid::dfa::{Cache, DFA};
 use regex_automata::nfa::thompson::{self, WhichCaptures};
 use regex_syntax::hir::{Hir, HirKind, LookSet, Repetition};
 
-/// Bytes between two remembered places.
+/// The state is remembered at every offset that is a multiple of this.
 const STRIDE: usize = 64;
 
 /// A line may be read this many times over, and `SPARE_BYTES` more, before it is refused.
@@ -38,8 +43,8 @@ impl Lookahead {
         Ok(Self { dfa, is_exact })
     }
 
-    pub fn walk<'a>(&'a self, line: &'a [u8]) -> Walk<'a> {
-        Walk {
+    pub fn search<'a>(&'a self, line: &'a [u8]) -> LineSearch<'a> {
+        LineSearch {
             lookahead: self,
             line,
             cache: self.dfa.create_cache(),
@@ -51,25 +56,26 @@ impl Lookahead {
     }
 }
 
-/// An offset in the line, and the state there.
-type Place = (u32, LazyStateID);
+/// A checkpoint is an offset in the line, and the DFA's state there.
+type Checkpoint = (u32, LazyStateID);
 
-pub struct Walk<'a> {
+pub struct LineSearch<'a> {
     lookahead: &'a Lookahead,
     line: &'a [u8],
     cache: Cache,
-    /// Places from which no match can be reached.
-    dead_ends: HashSet<Place>,
-    /// The places passed since the last match.
-    trail: Vec<Place>,
-    /// Bytes that may still be read, beyond one stride a search.
+    /// No match can be reached from these checkpoints.
+    dead_ends: HashSet<Checkpoint>,
+    /// These checkpoints have been passed since the last match.
+    trail: Vec<Checkpoint>,
+    /// So many bytes may still be read, beyond one stride for each search.
     allowance: usize,
-    /// Where the next search of an inexact DFA starts.
+    /// The next search of an inexact DFA starts here.
     priced: usize,
 }
 
-impl Walk<'_> {
-    /// How far a search that starts at `from` needs to read. `None` once the line costs too much.
+impl LineSearch<'_> {
+    /// Returns how far a search that starts at `from` needs to read, or `None` once the line costs too
+    /// much.
     pub fn horizon(&mut self, from: usize) -> Option<usize> {
         if self.lookahead.is_exact {
             return self.end_of_match(from);
@@ -81,7 +87,7 @@ impl Walk<'_> {
         Some(self.line.len())
     }
 
-    /// The end of the line if there is no match.
+    /// Returns the end of the line if there is no match.
     fn end_of_match(&mut self, from: usize) -> Option<usize> {
         let Lookahead { dfa, is_exact } = self.lookahead;
         let (line, cache) = (self.line, &mut self.cache);
@@ -117,7 +123,9 @@ impl Walk<'_> {
         if clears != cache.clear_count() {
             self.dead_ends.clear();
         }
-        self.allowance = (self.allowance).checked_sub((at - from).saturating_sub(STRIDE))?;
+        self.allowance = self
+            .allowance
+            .checked_sub((at - from).saturating_sub(STRIDE))?;
         Some(match_end)
     }
 }

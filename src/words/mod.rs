@@ -54,17 +54,17 @@ use crate::MAX_WORD;
 use crate::batch::Batch;
 use crate::input::{Cut, Ends};
 
-/// The two ways in which the Java programs cut a line.
+/// The Java programs cut a line in one of these two ways.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Pieces {
-    /// `StringTokenizer`
+    /// `StringTokenizer` cuts like this.
     Whitespace,
-    /// `line.split(" ")`
+    /// `line.split(" ")` cuts like this.
     Space,
 }
 
 impl Pieces {
-    /// Five each, as the kernel takes them.
+    /// The kernel takes exactly five separators, so a shorter list repeats one.
     fn separators(self) -> &'static [u8; 5] {
         match self {
             Self::Whitespace => b" \n\r\t\x0c",
@@ -77,7 +77,7 @@ pub struct Tokenizer {
     pub pieces: Pieces,
     pub skip: Option<Skip>,
     pub joins_lines: bool,
-    /// `None` when the pieces are the words.
+    /// Without rules, the pieces are the words.
     pub rules: Option<Rules>,
     pub unit: Unit,
     pub level: Level,
@@ -86,9 +86,10 @@ pub struct Tokenizer {
 /// What is counted.
 pub enum Unit {
     Word,
-    /// So many words in a row, which are at least two.
+    /// An n-gram is so many words in a row, which are at least two.
     Ngram(u8),
-    /// The listed words and phrases. What the search finds has to pass [`Phrases::contains`].
+    /// Only the listed words and phrases count. What the search finds has to pass
+    /// [`Phrases::contains`].
     Phrase(Phrases),
 }
 
@@ -100,7 +101,7 @@ impl Unit {
         }
     }
 
-    /// The most words in one unit.
+    /// Returns the most words in one unit.
     pub fn most_words(&self) -> usize {
         match self {
             Self::Word => 1,
@@ -158,7 +159,7 @@ impl Tokenizer {
         match &self.unit {
             Unit::Word => self.for_each_nonempty_piece(chunk.padded, visit),
             Unit::Phrase(phrases) => {
-                let mut search = phrases::Search::new(phrases, chunk);
+                let mut search = phrases::PhraseFinder::new(phrases, chunk);
                 self.for_each_nonempty_piece(chunk.padded, |words| search.add(words.spans, visit))
             }
             // The words that a chunk repeats are too few for an n-gram of their own.

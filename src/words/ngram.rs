@@ -35,7 +35,7 @@ impl NgramFinder {
 /// Takes the words of one chunk of a sequence, a batch at a time.
 struct Ngrams {
     n: u8,
-    /// Where the last 256 words start, by the lowest byte of their number.
+    /// The last 256 words start at these offsets. The lowest byte of a word's number picks its own.
     starts: [u32; 256],
     number: u8,
     /// How many words have come since the last break, and where the last of them ended.

@@ -74,15 +74,17 @@ impl Pattern {
     ) -> Result<(), TooSlow> {
         let longest = self.syntax.properties().maximum_len();
         let mut unwatched = UNWATCHED_PASSES * line.len() + UNWATCHED_BYTES;
-        let (mut from, mut walk) = (0, None);
+        let (mut from, mut search) = (0, None);
         while from < line.len() {
             let mut horizon = line.len();
             unwatched = unwatched.saturating_sub(line.len() - from);
             if unwatched == 0 && longest.is_none() {
-                let lookahead = (self.lookahead).get_or_init(|| Lookahead::new(&self.syntax).ok());
+                let lookahead = self
+                    .lookahead
+                    .get_or_init(|| Lookahead::new(&self.syntax).ok());
                 let lookahead = lookahead.as_ref().ok_or(TooSlow)?;
-                let walk = walk.get_or_insert_with(|| lookahead.walk(line));
-                horizon = walk.horizon(from).ok_or(TooSlow)?;
+                let search = search.get_or_insert_with(|| lookahead.search(line));
+                horizon = search.horizon(from).ok_or(TooSlow)?;
             }
             let input = Input::new(line).range(from..horizon);
             let found = match &mut cache {

@@ -15,7 +15,7 @@ use super::sequence::Chunk;
 use crate::batch::{BATCH, Batch, PADDING, Span, sketch_hash};
 use crate::input::list::List;
 
-/// The filter's two flags for a hash: some entry is those words, or ends with them after others.
+/// The filter has two flags for a hash: that some entry is those words, and that one ends with them.
 const IS_ENTRY: u8 = 1;
 const IS_ENDING: u8 = 2;
 
@@ -24,7 +24,7 @@ const FLAGS_PER_ENDING: usize = 16;
 
 pub struct Phrases {
     entries: HashSet<Box<[u8]>>,
-    /// Four pairs of flags to a byte. The number of pairs is a power of two.
+    /// Each byte holds four pairs of flags. The number of pairs is a power of two.
     filter: Vec<u8>,
     pub most_words: usize,
 }
@@ -102,21 +102,21 @@ impl Phrases {
     }
 }
 
-/// The byte of the filter that holds the flags for a hash, and their place in it.
+/// Returns the byte of the filter that holds the flags for a hash, and their place in it.
 #[inline(always)]
 fn locate(filter: &[u8], hash: u32) -> (usize, u32) {
     ((hash / 4) as usize & (filter.len() - 1), hash % 4 * 2)
 }
 
 /// Takes the words of one chunk of a sequence, a batch at a time.
-pub struct Search<'a> {
+pub struct PhraseFinder<'a> {
     phrases: &'a Phrases,
     chunk: Chunk<'a>,
-    /// The last words, as many as a phrase can need.
+    /// These are the last words, as many as a phrase can need.
     words: Vec<Span>,
 }
 
-impl<'a> Search<'a> {
+impl<'a> PhraseFinder<'a> {
     pub fn new(phrases: &'a Phrases, chunk: Chunk<'a>) -> Self {
         Self {
             phrases,

@@ -27,7 +27,7 @@ pub struct Rules {
 }
 
 impl Rules {
-    /// `None` if the rules would change nothing.
+    /// Returns `None` if the rules would change nothing.
     pub fn load(
         pieces: Pieces,
         segmenter: Option<Segmenter>,

@@ -96,7 +96,7 @@ impl<'a> Scanner<'a> {
     }
 }
 
-/// The buffers of the stages that rewrite the text before its pieces are looked for.
+/// Holds the buffers of the stages that rewrite the text before its pieces are looked for.
 #[derive(Default)]
 struct Prepared {
     after_skip: Vec<u8>,

@@ -9,7 +9,7 @@ pub fn is_han(c: char) -> bool {
     matches!(c, '\u{3400}'..='\u{4dbf}' | '\u{4e00}'..='\u{9fff}' | '\u{f900}'..='\u{faff}' | '\u{20000}'..='\u{3ffff}')
 }
 
-/// Katakana is not among them: Unicode's rule keeps a run of it together.
+/// Katakana is not among them: Unicode's rule keeps a stretch of it together.
 pub fn needs_dictionary(c: char) -> bool {
     match c {
         ..'\u{e00}' => false,

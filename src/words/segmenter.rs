@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use super::damaged::{self, Part};
+use super::damaged::{self, Fragment};
 use super::normalize::normalize;
 use super::{characters, stretch, unicode};
 
@@ -40,7 +40,7 @@ impl Segmenter {
     pub fn for_each_word(
         &self,
         piece: &[u8],
-        emit: &mut dyn FnMut(Part) -> Result<()>,
+        emit: &mut dyn FnMut(Fragment) -> Result<()>,
     ) -> Result<()> {
         if let Ok(text) = simdutf8::basic::from_utf8(piece)
             && text.len() < stretch::WINDOW
@@ -54,31 +54,31 @@ impl Segmenter {
     pub(super) fn cut_window(
         &self,
         window: &[u8],
-        emit: &mut dyn FnMut(Part) -> Result<()>,
+        emit: &mut dyn FnMut(Fragment) -> Result<()>,
     ) -> Result<()> {
-        damaged::parts(window).try_for_each(|part| match (part, self) {
-            (Part::Text(text), _) => self.cut_text(text, emit),
-            (Part::Raw(word), Self::Characters) => word.utf8_chunks().try_for_each(|chunk| {
+        damaged::fragments(window).try_for_each(|fragment| match (fragment, self) {
+            (Fragment::Text(text), _) => self.cut_text(text, emit),
+            (Fragment::Raw(word), Self::Characters) => word.utf8_chunks().try_for_each(|chunk| {
                 self.cut_text(chunk.valid(), emit)?;
                 match chunk.invalid() {
                     [] => Ok(()),
-                    bytes => emit(Part::Raw(bytes)),
+                    bytes => emit(Fragment::Raw(bytes)),
                 }
             }),
             #[cfg(feature = "regex")]
-            (Part::Raw(word), Self::Matches(matches)) if !matches.might_match(word)? => Ok(()),
-            (Part::Raw(_), _) => emit(part),
+            (Fragment::Raw(word), Self::Matches(matches)) if !matches.might_match(word)? => Ok(()),
+            (Fragment::Raw(_), _) => emit(fragment),
         })
     }
 
-    fn cut_text(&self, text: &str, emit: &mut dyn FnMut(Part) -> Result<()>) -> Result<()> {
+    fn cut_text(&self, text: &str, emit: &mut dyn FnMut(Fragment) -> Result<()>) -> Result<()> {
         let text = &if text.is_ascii() {
             text.into()
         } else {
             normalize(text)
         };
         // Normalising can make a space, which a mark after it would otherwise join.
-        let emit = &mut |word: &str| emit(Part::Text(word.trim_start_matches(' ')));
+        let emit = &mut |word: &str| emit(Fragment::Text(word.trim_start_matches(' ')));
         match self {
             Self::Unicode => unicode::for_each_word(text, emit),
             #[cfg(feature = "regex")]

@@ -15,10 +15,9 @@ use crate::batch::{Batch, PADDING, copy_wide};
 /// A sequence is handed on at this length, while it is still in the cache.
 const FULL: usize = 32 << 10;
 
-/// A part of a sequence.
 #[derive(Clone, Copy)]
 pub struct Chunk<'a> {
-    /// The text and its padding.
+    /// This is the text and its padding.
     pub padded: &'a [u8],
     /// The first so many bytes repeat the last words of the chunk before.
     pub repeated: usize,
@@ -30,7 +29,7 @@ pub struct Sequence {
     text: Vec<u8>,
     len: usize,
     repeated: usize,
-    /// Where the last piece ended in the text that it came from.
+    /// The last piece ended at this offset of the text that it came from.
     piece_end: usize,
     memo: Option<Box<Memo>>,
 }

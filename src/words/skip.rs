@@ -12,7 +12,7 @@ use anyhow::{Result, anyhow};
 use regex_automata::meta::Cache;
 
 use super::Pieces;
-use super::damaged::{self, Part};
+use super::damaged::{self, Fragment};
 use super::normalize::{compose, fold_case, to_lowercase};
 use super::pattern::{Pattern, TooSlow};
 use crate::batch::Span;
@@ -78,11 +78,11 @@ impl Skip {
         for (offset, line) in lines(passage.text()) {
             let start = kept.len();
             seen.clear();
-            let mut append = |part| self.append(part, &mut scratch, &mut seen, kept);
+            let mut append = |fragment| self.append(fragment, &mut scratch, &mut seen, kept);
             let text = simdutf8::basic::from_utf8(line);
             match text {
-                Ok(text) => append(Part::Text(text)),
-                Err(_) => self.parts(line, pieces).for_each(append),
+                Ok(text) => append(Fragment::Text(text)),
+                Err(_) => self.fragments(line, pieces).for_each(append),
             }
             for (pattern, cache) in self.patterns.iter().zip(&mut caches) {
                 let spared = text.is_err().then(|| self.raw_ranges(&seen, pieces));
@@ -112,13 +112,19 @@ impl Skip {
         self.segments && self.lowercase
     }
 
-    /// Appends the part to the line that the patterns see, and to `kept` if that is another one.
-    fn append(&self, part: Part, scratch: &mut String, seen: &mut Vec<u8>, kept: &mut Vec<u8>) {
-        let Part::Text(text) = part else {
+    /// Appends the fragment to the line that the patterns see, and to `kept` if that is another one.
+    fn append(
+        &self,
+        fragment: Fragment,
+        scratch: &mut String,
+        seen: &mut Vec<u8>,
+        kept: &mut Vec<u8>,
+    ) {
+        let Fragment::Text(text) = fragment else {
             if self.keeps_capitals() {
-                kept.extend(part.bytes());
+                kept.extend(fragment.bytes());
             }
-            return seen.extend(part.bytes());
+            return seen.extend(fragment.bytes());
         };
         let mut text = if self.segments {
             compose(text)
@@ -140,22 +146,22 @@ impl Skip {
     }
 
     /// Divides the whole line into text and what the rules will count as raw bytes.
-    fn parts<'a>(&self, line: &'a [u8], pieces: Pieces) -> impl Iterator<Item = Part<'a>> {
+    fn fragments<'a>(&self, line: &'a [u8], pieces: Pieces) -> impl Iterator<Item = Fragment<'a>> {
         let is_separator = move |byte: &u8| pieces.separators().contains(byte);
         let stretches = line.chunk_by(move |a, b| is_separator(a) == is_separator(b));
         stretches.flat_map(|stretch| {
             let is_raw = !self.segments && str::from_utf8(stretch).is_err();
             let text = if is_raw { &[] } else { stretch };
-            damaged::parts(text).chain(is_raw.then_some(Part::Raw(stretch)))
+            damaged::fragments(text).chain(is_raw.then_some(Fragment::Raw(stretch)))
         })
     }
 
     fn raw_ranges(&self, line: &[u8], pieces: Pieces) -> Vec<Range<usize>> {
         let mut end = 0;
-        let ranges = self.parts(line, pieces).filter_map(|part| {
+        let ranges = self.fragments(line, pieces).filter_map(|fragment| {
             let start = end;
-            end += part.bytes().len();
-            matches!(part, Part::Raw(_)).then_some(start..end)
+            end += fragment.bytes().len();
+            matches!(fragment, Fragment::Raw(_)).then_some(start..end)
         });
         ranges.collect()
     }

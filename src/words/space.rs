@@ -13,7 +13,7 @@ const EMPTY: Span = [0, 0];
 #[derive(Clone, Copy)]
 pub struct Line {
     last_byte: u8,
-    /// Empty words that count only if a real word follows.
+    /// So many empty words count only if a real word follows.
     pending: u64,
 }
 
@@ -31,7 +31,7 @@ pub struct Gaps<'a, F> {
     padded: &'a [u8],
     visit: F,
     spans: Vec<Span>,
-    /// Where the next gap starts, and the line up to that place.
+    /// The next gap starts at this offset, and `line` describes the line up to there.
     at: usize,
     line: Line,
 }
@@ -47,8 +47,8 @@ impl<'a, F: FnMut(Batch) -> Result<()>> Gaps<'a, F> {
         }
     }
 
-    pub fn fill(&mut self, runs: Batch) -> Result<()> {
-        for &[start, end] in runs.spans {
+    pub fn fill(&mut self, pieces: Batch) -> Result<()> {
+        for &[start, end] in pieces.spans {
             let follows_word_directly = self.at > 0 && start as usize == self.at + 1;
             if !follows_word_directly {
                 self.cross_gap(start as usize)?;
@@ -58,7 +58,7 @@ impl<'a, F: FnMut(Batch) -> Result<()>> Gaps<'a, F> {
             }
             self.push([start, end])?;
             self.at = end as usize;
-            self.line.last_byte = runs.padded[self.at - 1];
+            self.line.last_byte = pieces.padded[self.at - 1];
         }
         Ok(())
     }

@@ -3,7 +3,7 @@
 use anyhow::Result;
 
 use super::Segmenter;
-use super::damaged::Part;
+use super::damaged::Fragment;
 use super::normalize::{fold_case, to_lowercase};
 use super::quick::{Buffer, Quick};
 
@@ -42,7 +42,8 @@ impl Spelling {
         mut emit: impl FnMut(&[u8]) -> Result<()>,
     ) -> Result<()> {
         let Some(segmenter) = &self.segmenter else {
-            let word = simdutf8::basic::from_utf8(piece).map_or(Part::Raw(piece), Part::Text);
+            let word =
+                simdutf8::basic::from_utf8(piece).map_or(Fragment::Raw(piece), Fragment::Text);
             return emit(self.spell(word, scratch));
         };
         match self.quick_words(piece, &mut [0; _]) {
@@ -53,8 +54,8 @@ impl Spelling {
     }
 
     #[inline]
-    fn spell<'a>(&self, word: Part<'a>, scratch: &'a mut String) -> &'a [u8] {
-        let (Part::Text(text), true) = (word, self.lowercase) else {
+    fn spell<'a>(&self, word: Fragment<'a>, scratch: &'a mut String) -> &'a [u8] {
+        let (Fragment::Text(text), true) = (word, self.lowercase) else {
             return word.bytes();
         };
         if self.segmenter.is_none() || text.is_ascii() {

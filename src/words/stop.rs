@@ -18,7 +18,7 @@ enum Match {
     Certain,
     /// A dictionary may cut the same letters otherwise in a sentence.
     Possible,
-    /// Punctuation, which is left out anyway.
+    /// The entry is punctuation, which is left out anyway.
     Needless,
     Never,
 }

@@ -9,8 +9,8 @@ use crate::input::Breaker;
 /// How much a segmenter gets at a time. jieba takes some twenty times that in memory.
 pub const WINDOW: usize = 128 << 10;
 
-/// The bytes around a place that are taken to decide the words there. A dictionary that starts
-/// inside a word can stay out of step for dozens of words.
+/// So many bytes around a place are taken to decide the words there. A dictionary that starts inside a
+/// word can stay out of step for dozens of words.
 const BEFORE: usize = 2048;
 const AFTER: usize = 256;
 
@@ -23,7 +23,7 @@ impl Breaker for Segmenter {
     }
 }
 
-/// The piece in parts that have the same words as the whole.
+/// Yields the piece in parts that have the same words as the whole.
 pub fn windows<'a>(segmenter: &Segmenter, mut rest: &'a [u8]) -> impl Iterator<Item = &'a [u8]> {
     std::iter::from_fn(move || {
         let mut stretches = rest.chunks_exact(WINDOW).enumerate();
@@ -34,7 +34,7 @@ pub fn windows<'a>(segmenter: &Segmenter, mut rest: &'a [u8]) -> impl Iterator<I
     })
 }
 
-/// A place near the end where a cut changes no word. Trying it out serves every rule alike.
+/// Returns a place near the end where a cut changes no word. Trying it out serves every rule alike.
 fn last_break(segmenter: &Segmenter, stretch: &[u8]) -> Option<usize> {
     if !segmenter.is_local() {
         return None;
@@ -61,7 +61,7 @@ fn last_break(segmenter: &Segmenter, stretch: &[u8]) -> Option<usize> {
         .find_map(changes_no_word)
 }
 
-/// The words of the windows, with a space after each.
+/// Returns the words of the windows, with a space after each.
 fn words(segmenter: &Segmenter, windows: &[&[u8]]) -> Option<Vec<u8>> {
     let mut words = Vec::new();
     for window in windows {

@@ -6,7 +6,7 @@ use bstr::ByteSlice;
 use super::Tokenizer;
 use crate::input::{Block, Example, Item, Tally};
 
-/// What a decoder leaves in place of bytes that it cannot read.
+/// A decoder leaves this in the place of bytes that it cannot read.
 const REPLACEMENT: &str = "\u{fffd}";
 
 /// Counts the block's pieces that hold such text.

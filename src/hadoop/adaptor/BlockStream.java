@@ -16,7 +16,7 @@ final class BlockStream extends InputStream {
 
   private final DataInputStream in;
   private final Decompressor decompressor;
-  /** The bytes of text that the current block still has to yield. */
+  /** The current block still has to yield so many bytes of text. */
   private int left;
 
   BlockStream(InputStream in, Decompressor decompressor) {

@@ -31,14 +31,14 @@ import org.apache.hadoop.util.ToolRunner;
 import org.apache.hadoop.yarn.api.records.ApplicationReport;
 import org.apache.hadoop.yarn.client.api.YarnClient;
 
-/** Does what wc-hadoop asks for on stdin, so that one JVM serves a whole run. */
+/** Does what wc-hadoop asks for on stdin, so that one JVM does all of it. */
 public final class Client {
   private static final int KILL_PATIENCE_MS = 15_000;
   private static final int KILL_POLL_MS = 50;
 
   private final JobConf conf = new JobConf();
   private volatile RunningJob job;
-  /** The output folder of a job that is not known to have succeeded. It did not exist before the job. */
+  /** A job that is not known to have succeeded has made this output folder, so it is ours to remove. */
   private volatile Path unfinished;
 
   private Client() {}
@@ -53,7 +53,7 @@ public final class Client {
     new Thread(() -> listen(requests)).start();
     try {
       Client client = new Client();
-      // Before Hadoop's own hook closes the connections.
+      // This has to run before Hadoop's own hook closes the connections.
       ShutdownHookManager.get().addShutdownHook(client::endJob, FileSystem.SHUTDOWN_HOOK_PRIORITY + 50);
       for (Storage storage = new Storage(client.conf); ; ) {
         byte[][] request = requests.take();

@@ -13,7 +13,7 @@ import java.util.List;
 final class Messages {
   private Messages() {}
 
-  /** Null if the other end has closed. */
+  /** Returns null if the other end has closed. */
   static byte[][] receive(DataInput in) throws IOException {
     int first;
     try {

@@ -28,7 +28,7 @@ import org.apache.hadoop.mapred.Task;
  * for each: its length, its hosts, and the one record that tells its mapper what to read.
  */
 public final class Splits implements InputFormat<NullWritable, BytesWritable> {
-  /** The reporter of each map attempt that is running in this JVM. */
+  /** Holds the reporter of each map attempt that is running in this JVM. */
   private static final Map<String, Reporter> REPORTERS = new ConcurrentHashMap<>();
 
   /** Hadoop asks a record reader for its progress only between records, and ours has just one. */

@@ -18,9 +18,12 @@ pub fn job(hadoop: &Hadoop, request: &Request, arguments: &[String]) -> Result<S
 }
 
 /// Pipes the job's result through `wc-reduce` with these options.
-pub fn answer(hadoop: &Hadoop, request: &Request, options: Vec<String>) -> Result<String> {
-    let settings = (request.settings.iter()).map(|(key, value)| format!("-D{key}={value}"));
-    // Packed parts, one after another, are what wc-reduce takes for one packed file.
+pub fn report(hadoop: &Hadoop, request: &Request, options: Vec<String>) -> Result<String> {
+    let settings = request
+        .settings
+        .iter()
+        .map(|(key, value)| format!("-D{key}={value}"));
+    // wc-reduce takes compressed parts, one after another, for one compressed file.
     let cat = [
         "-cat".into(),
         format!("{}/part-*", escape_glob(&request.output)),

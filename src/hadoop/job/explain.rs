@@ -1,6 +1,6 @@
 //! Finds the cause of a failure in what Hadoop has said.
 
-/// What the loader says of a program that is for a newer system or another processor.
+/// The loader says one of these of a program that is for a newer system or another processor.
 const UNFIT: [&str; 4] = [
     "GLIBC_",
     "Exec format error",
@@ -18,14 +18,14 @@ pub fn first_line(text: &str) -> &str {
         .unwrap_or_default()
 }
 
-/// If the line reports one, the attempt.
+/// Returns the attempt to connect, if the line reports one that has failed.
 pub fn failed_connection(line: &str) -> Option<&str> {
     let marks = ["Retrying connect to server", "Failing over to", "Call From"];
     let attempt = &line[marks.iter().find_map(|mark| line.find(mark))?..];
     attempt.split([';', ',']).next()?.split(". Already").next()
 }
 
-/// The last line that is neither routine nor part of a stack trace.
+/// Returns the last line that is neither routine nor part of a stack trace.
 pub fn last_words(log: &[String]) -> &str {
     let is_routine = |line: &str| {
         line.starts_with(char::is_whitespace)

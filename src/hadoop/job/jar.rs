@@ -56,7 +56,7 @@ pub fn find_or_compile(
     let store = |folder: PathBuf| -> Result<PathBuf> {
         let jar = std::path::absolute(folder.join(&name))?;
         fs::create_dir_all(jar.parent().unwrap_or(&folder))?;
-        // In one step, since another run may be looking.
+        // The jar appears in one step, since another `wc-hadoop` may be looking for it.
         let mut file = atomic_write_file::AtomicWriteFile::open(&jar)?;
         file.write_all(&bytes)?;
         Ok(file.commit().map(|()| jar)?)

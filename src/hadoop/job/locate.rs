@@ -13,7 +13,7 @@ pub struct Hadoop {
     pub streaming_jar: PathBuf,
 }
 
-/// An empty one counts as unset.
+/// Returns the path in an environment variable. An empty one counts as unset.
 pub fn variable(name: &str) -> Option<PathBuf> {
     env::var_os(name)
         .filter(|value| !value.is_empty())
@@ -53,7 +53,7 @@ impl Hadoop {
         Ok(hadoop)
     }
 
-    /// Apache's layout, then Homebrew's, then those of Bigtop, EMR and Cloudera.
+    /// Tries Apache's layout, then Homebrew's, and then those of Bigtop, EMR and Cloudera.
     fn search(&self, home: Option<PathBuf>) -> Result<PathBuf> {
         let installed = || Some(self.program.canonicalize().ok()?.parent()?.parent()?.into());
         let home = home.or_else(installed).unwrap_or_default();
@@ -100,7 +100,7 @@ impl Hadoop {
     }
 }
 
-/// Not the jars of its sources or tests.
+/// Passes over the jars of Streaming's sources and tests.
 fn streaming_jar_in(folder: &Path) -> Option<PathBuf> {
     let is_it = |path: &PathBuf| {
         let name = path.file_name().unwrap_or_default().to_string_lossy();

@@ -9,7 +9,7 @@ const PATIENCE: Duration = Duration::from_secs(20);
 /// One long request, such as a submission, may meet a few failures that each end well.
 const FEWEST_FAILURES: usize = 10;
 
-/// The failed connections since Hadoop last answered a request.
+/// Keeps track of the connections that have failed since Hadoop last answered a request.
 #[derive(Default)]
 pub struct Outage {
     since: Option<Instant>,

@@ -18,7 +18,7 @@ pub fn encode_argument(argument: &OsStr) -> String {
     percent_encode(argument.as_encoded_bytes(), ESCAPED).to_string()
 }
 
-/// What follows a scheme such as `hdfs:`.
+/// Returns what follows a scheme such as `hdfs:`.
 fn after_scheme(path: &str) -> Option<&str> {
     let (scheme, rest) = path.split_once(':')?;
     let is_scheme = scheme.len() > 1 && scheme.bytes().all(|byte| byte.is_ascii_alphanumeric());
@@ -42,7 +42,7 @@ pub fn absolute_uri(path: &Path, default_folder: &str, here: &Path) -> String {
     }
 }
 
-/// So that Hadoop takes the name as it stands.
+/// Escapes the characters of a glob, so that Hadoop takes the name as it stands.
 pub fn escape_glob(path: &str) -> String {
     let escape = |c| {
         "[]{}*?\\"
@@ -54,7 +54,7 @@ pub fn escape_glob(path: &str) -> String {
     path.chars().flat_map(escape).collect()
 }
 
-/// For a path that Hadoop reads itself. It would expand `${...}`, take a colon for the end of a
+/// Checks a path that Hadoop reads itself. It would expand `${...}`, take a colon for the end of a
 /// scheme, and cut a list at commas that are outside braces.
 pub fn check_plain_path(path: &Path, is_in_list: bool) -> Result<&str, String> {
     let is_sound = |text: &&str| {

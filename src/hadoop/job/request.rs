@@ -6,19 +6,20 @@ pub struct Request {
     pub inputs: Vec<String>,
     pub output: String,
     pub reducers: Option<usize>,
-    /// The user's own settings, which win over ours.
+    /// The user's own settings win over ours.
     pub settings: Vec<(String, String)>,
-    /// The programs and the jar, as absolute paths that Hadoop can take.
+    /// These are the programs and the jar, as absolute paths that Hadoop can take.
     pub mapper: String,
     pub reducer: String,
     pub adaptor: String,
-    /// The mapper's options, and apart from them those that name a file to ship, with that file.
+    /// The mapper gets these options as they are. Those in `lists` name a file, which has to be
+    /// shipped.
     pub options: Vec<String>,
     pub lists: Vec<(String, String)>,
     pub count: Count,
 }
 
-/// The kind of count, as far as it changes how much is shuffled.
+/// Describes the kind of count, as far as it changes how much is shuffled.
 #[derive(Clone, Copy, Default)]
 pub struct Count {
     /// How many words an n-gram has. Up to 1, it is single words.

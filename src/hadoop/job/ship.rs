@@ -14,9 +14,9 @@ use crate::temporary;
 
 #[derive(Default)]
 pub struct Shipment {
-    /// Absolute, and with different base names: YARN keeps one file of each.
+    /// These paths are absolute. Their last components differ, since YARN keeps one file of each name.
     shipped: Vec<PathBuf>,
-    /// For copies.
+    /// Files that cannot be shipped as they are get copied to this folder.
     scratch: Option<TempDir>,
 }
 
@@ -27,8 +27,8 @@ fn is_plain(path: &Path) -> bool {
 }
 
 impl Shipment {
-    /// The program of this name in `WC_BIN_DIR`, or else beside this one. It is never run here, so
-    /// it may be for another processor.
+    /// Returns the program of this name in `WC_BIN_DIR`, or else beside this one. It is never run here,
+    /// so it may be for another processor.
     pub fn add_program(&mut self, name: &str) -> Result<String> {
         let beside = env::current_exe()?.canonicalize()?.with_file_name(name);
         let program = variable("WC_BIN_DIR").map_or(beside, |folder| folder.join(name));
@@ -81,9 +81,11 @@ impl Shipment {
 
     fn scratch(&mut self) -> Result<PathBuf> {
         if self.scratch.is_none() {
-            let plain =
-                Some(env::temp_dir()).filter(|folder| folder.is_absolute() && is_plain(folder));
-            let folder = TempDir::with_prefix_in("wc-hadoop.", plain.unwrap_or("/tmp".into()));
+            let mut parent = env::temp_dir();
+            if !parent.is_absolute() || !is_plain(&parent) {
+                parent = "/tmp".into();
+            }
+            let folder = TempDir::with_prefix_in("wc-hadoop.", parent);
             self.scratch = Some(folder.map_err(temporary::failure)?);
         }
         Ok(self.scratch.iter().map(TempDir::path).collect())

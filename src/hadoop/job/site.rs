@@ -26,9 +26,9 @@ pub const LOSSY: [&str; 4] = [
 
 #[derive(Clone, Default)]
 pub struct Site {
-    /// The URI of Hadoop's working folder.
+    /// This is the URI of Hadoop's working folder.
     pub default_folder: String,
-    /// The bytes of heap of the client's JVM, in which the local runner runs the tasks.
+    /// The client's JVM has so many bytes of heap. The local runner runs the tasks in it.
     pub heap: u64,
     pub settings: BTreeMap<&'static str, Setting>,
 }
@@ -116,7 +116,7 @@ impl Site {
 pub mod tests {
     use super::*;
 
-    /// A cluster with Hadoop's defaults.
+    /// Returns a cluster with Hadoop's defaults.
     pub fn yarn() -> Site {
         let defaults = [
             (FRAMEWORK, "yarn"),

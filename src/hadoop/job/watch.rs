@@ -66,9 +66,10 @@ fn why_queued(client: &Client) -> Option<String> {
 /// Adds a few percent to a job's time. It stays well below the five seconds for which an application
 /// master waits to tell its end. A queued job is asked about at the ResourceManager, which all share.
 fn pause(elapsed: Duration, is_queued: bool) -> Duration {
-    match is_queued {
-        true => (elapsed / 8).clamp(Duration::from_millis(250), Duration::from_secs(2)),
-        false => (elapsed / 50).clamp(Duration::from_millis(10), Duration::from_secs(1)),
+    if is_queued {
+        (elapsed / 8).clamp(Duration::from_millis(250), Duration::from_secs(2))
+    } else {
+        (elapsed / 50).clamp(Duration::from_millis(10), Duration::from_secs(1))
     }
 }
 

@@ -15,7 +15,7 @@ use crate::record::{Sink, WRITE_FAILED};
 const LARGEST_BLOCK: usize = 256 << 10;
 const SMALLEST_BLOCK: usize = 1 << 10;
 
-/// For the open blocks of all reducers.
+/// The open blocks of all reducers share this much memory.
 const BUFFERS: usize = 8 << 20;
 
 pub struct Adaptor {
@@ -54,7 +54,8 @@ impl Task {
 }
 
 impl Adaptor {
-    /// A mapper's ranges of files. `None` if an input format of the user's makes lines of them.
+    /// Returns a mapper's ranges of files, or `None` if an input format of the user's makes lines of
+    /// them.
     pub fn split(&self) -> Result<Option<Vec<Source>>> {
         if !self.task.uses_adaptor("stream.map.input.writer.class") {
             return Ok(None);
@@ -86,12 +87,12 @@ impl Adaptor {
     }
 
     /// Takes a mapper's records.
-    pub fn shuffle(&self) -> Blocks {
+    pub fn shuffle(&self) -> BlockSender {
         let Some(reducers @ 1..) = self.task.reducers() else {
             return self.part_file();
         };
         let mapper = self.task.number("mapreduce.task.partition").unwrap_or(0) as u32;
-        Blocks {
+        BlockSender {
             open: vec![Vec::new(); reducers],
             size: (BUFFERS / reducers).clamp(SMALLEST_BLOCK, LARGEST_BLOCK),
             mapper: Some(mapper),
@@ -100,8 +101,8 @@ impl Adaptor {
     }
 
     /// Takes a reducer's totals.
-    pub fn part_file(&self) -> Blocks {
-        Blocks {
+    pub fn part_file(&self) -> BlockSender {
+        BlockSender {
             channel: self.channel.clone(),
             open: vec![Vec::new()],
             size: LARGEST_BLOCK,
@@ -112,17 +113,17 @@ impl Adaptor {
 }
 
 /// Sends records in blocks of whole lines.
-pub struct Blocks {
+pub struct BlockSender {
     channel: Arc<Channel>,
-    /// One for each reducer.
+    /// There is an open block for each reducer.
     open: Vec<Vec<u8>>,
     size: usize,
-    /// Its number, if the blocks are for the shuffle.
+    /// Blocks for the shuffle carry the number of their mapper.
     mapper: Option<u32>,
     sent: u32,
 }
 
-impl Blocks {
+impl BlockSender {
     fn send(&mut self, reducer: usize) -> Result<()> {
         let lines = std::mem::take(&mut self.open[reducer]);
         let sent = match (self.mapper, lines.split_last()) {
@@ -140,7 +141,7 @@ impl Blocks {
     }
 }
 
-impl Sink for Blocks {
+impl Sink for BlockSender {
     fn add(&mut self, word: &[u8], count: u64) -> Result<()> {
         let reducer = reducer_of(word, self.open.len());
         let block = &mut self.open[reducer];

@@ -18,8 +18,8 @@ pub enum Framing {
 }
 
 impl Task {
-    /// Decided from the settings alone. `needs_exact_lines` says that the words would change if a
-    /// line gained a TAB at its end, or if a record held several lines.
+    /// Decides from the settings alone. `needs_exact_lines` says that the words would change if a line
+    /// gained a TAB at its end, or if a record held several lines.
     pub fn framing(self, needs_exact_lines: bool) -> Result<Framing> {
         self.require_text_pipes("map")?;
         let framing = self.framing_of_format(needs_exact_lines)?;
@@ -36,7 +36,9 @@ impl Task {
         const PLAIN: &str = "TextInputFormat";
         let class = self.get("mapred.input.format.class");
         let format = class.as_deref().map_or(PLAIN, |class| {
-            (class.strip_prefix("org.apache.hadoop.mapred.")).unwrap_or(class)
+            class
+                .strip_prefix("org.apache.hadoop.mapred.")
+                .unwrap_or(class)
         });
         let lines = Framing::Lines {
             from_file_start: self.number("mapreduce.map.input.start").unwrap_or(0) == 0,

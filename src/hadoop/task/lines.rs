@@ -11,7 +11,7 @@ use crate::input::{
 };
 
 impl Task {
-    /// A mapper's stdin. The task's file chooses the format by its name, as a path does.
+    /// Returns a mapper's stdin. The task's file chooses the format by its name, as a path does.
     pub fn lines(self, framing: Framing, options: &Options) -> Result<Source> {
         let file = self
             .get("mapreduce.map.input.file")
@@ -79,7 +79,7 @@ struct WithoutOffsets {
     input: BufReader<Reader<'static>>,
     separator: u8,
     options: Options,
-    /// The start of a file's first line, which has been looked at.
+    /// The start of a file's first line waits here after it has been looked at.
     head: Cursor<Vec<u8>>,
     is_in_line: bool,
 }

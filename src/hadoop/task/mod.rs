@@ -14,7 +14,8 @@ pub use framing::Framing;
 pub use reporter::DISTINCT_COUNTER;
 pub use wire::Keys;
 
-/// The Streaming task that this process belongs to. The job's settings are in the environment.
+/// Stands for the Streaming task that this process belongs to. The job's settings are in the
+/// environment.
 #[derive(Clone, Copy)]
 pub struct Task(());
 
@@ -43,7 +44,7 @@ impl Task {
         self.get(setting)?.trim().to_lowercase().parse().ok()
     }
 
-    /// The words of the job's `map`, `combine` or `reduce` command, if that is a program.
+    /// Returns the words of the job's `map`, `combine` or `reduce` command, if that is a program.
     fn command(self, phase: &str) -> Option<Vec<String>> {
         let encoded = self.get(&format!("stream.{phase}.streamprocessor"))?;
         let encoded = encoded.replace('+', " ");
@@ -125,9 +126,10 @@ fn split_command(mut command: &str) -> Vec<String> {
         let word;
         (word, command) = if is_quote || first == ' ' {
             let rest = &command[1..];
-            match is_quote {
-                true => rest.split_once(first).unwrap_or((rest, "")),
-                false => ("", rest),
+            if is_quote {
+                rest.split_once(first).unwrap_or((rest, ""))
+            } else {
+                ("", rest)
             }
         } else {
             command.split_at(command.find([' ', '\'', '"']).unwrap_or(command.len()))

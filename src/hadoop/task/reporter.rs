@@ -7,7 +7,7 @@ use indicatif::HumanBytes;
 use super::Task;
 use crate::input::{Item, Tally};
 
-/// The reducers' counter of the rows that they have written.
+/// The reducers add the rows that they have written to this counter.
 pub const DISTINCT_COUNTER: &str = "Distinct words";
 
 #[derive(Clone)]
@@ -51,7 +51,8 @@ impl Reporter {
         ));
     }
 
-    /// One write, so that lines from several threads stay whole. A lost report changes no total.
+    /// Writes all at once, so that lines from several threads stay whole. A lost report changes no
+    /// total.
     fn send(&self, report: &str) {
         let _ = io::stderr().write_all(format!("{}{report}\n", self.prefix).as_bytes());
     }

@@ -22,7 +22,7 @@ fn key_flags(fields: usize) -> String {
     )
 }
 
-/// What a reducer or combiner reads and writes.
+/// This says what a reducer or combiner reads and writes.
 #[derive(Clone, Copy)]
 pub struct Wire {
     pub input: u8,
@@ -84,7 +84,7 @@ pub struct Keys {
 }
 
 impl Task {
-    /// The separator for a mapper to write.
+    /// Returns the separator for a mapper to write.
     pub fn map_separator(self, keys: Keys) -> Result<u8> {
         if keys.have_groups {
             ensure!(

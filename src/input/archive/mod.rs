@@ -13,7 +13,7 @@ use super::source::Reader;
 pub type Visit<'a> = &'a mut dyn FnMut(&[u8], Member) -> Result<()>;
 
 pub enum Member<'a> {
-    /// A file, which is opened by calling this.
+    /// The member is a file, which is opened by calling this.
     File(Box<dyn FnOnce() -> io::Result<Reader<'a>> + 'a>),
     Link,
     Folder,
@@ -21,5 +21,5 @@ pub enum Member<'a> {
     Elsewhere,
 }
 
-/// What errors call an archive.
+/// Errors call an archive by this name.
 const ARCHIVE: &str = "archive";

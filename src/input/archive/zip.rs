@@ -26,7 +26,7 @@ const LENGTHS_AT: usize = 28;
 /// The end records and the archive's comment take less than this.
 const LONGEST_TAIL: u64 = 128 << 10;
 
-/// An archive whose directory has been read. Its clones share that directory.
+/// The directory of an archive is read once, and its clones share it.
 #[derive(Clone)]
 pub struct Zip(ZipArchive<Buffered>);
 
@@ -173,12 +173,12 @@ fn failure(error: ZipError) -> io::Error {
     }
 }
 
-/// The error for an archive that is sound, but that we cannot read.
+/// Returns the error for an archive that is sound, but that we cannot read.
 fn unsupported(cause: impl std::fmt::Display) -> io::Error {
     io::Error::other(format!("{cause}; extract the archive first"))
 }
 
-/// A buffered reader that can be cloned. The library seeks before every use of a clone.
+/// This buffered reader can be cloned, since the library seeks before every use of a clone.
 struct Buffered(BufReader<RangeReader>);
 
 impl Clone for Buffered {

@@ -12,7 +12,7 @@ use super::damage::Explained;
 use super::signature::Codec;
 use super::source::Reader;
 
-/// The largest window that zstd's format allows, and more than xz's does.
+/// No window in zstd's format or in xz's is larger than this.
 pub const LARGEST_WINDOW: usize = 1 << 31;
 
 /// An xz file whose blocks need more than this for each thread is decompressed by one.

@@ -17,17 +17,17 @@ const MOST_STRAY_BYTES: usize = 4;
 const FEWEST_CONTROLS: usize = 3;
 const BYTES_PER_CONTROL: usize = 50;
 
-pub struct Text<'a> {
+pub struct Head<'a> {
     raw: &'a [u8],
-    /// The encoding that the BOM names, or else the label.
+    /// This is the encoding that the BOM names, or else the label.
     pub encoding: Option<&'static Encoding>,
-    /// The head after decoding, without its BOM.
+    /// This is the head after decoding, without its BOM.
     decoded: Cow<'a, [u8]>,
     /// Whether the head is valid in its encoding, or without one in UTF-8.
     is_valid: bool,
 }
 
-impl<'a> Text<'a> {
+impl<'a> Head<'a> {
     pub fn decode(raw: &'a [u8], label: Option<&'static Encoding>) -> Result<Self, Refusal> {
         if matches!(raw, [0xff, 0xfe, 0, 0, ..] | [0, 0, 0xfe, 0xff, ..]) {
             return Err(Refusal::Utf32);
@@ -106,7 +106,7 @@ impl<'a> Text<'a> {
 /// Whether the head is certainly text, and not data whose name is the only sign of its codec.
 pub fn reads_as_text(head: &[u8], label: Option<&'static Encoding>) -> bool {
     let is_valid = || {
-        Text::decode(head, label)
+        Head::decode(head, label)
             .is_ok_and(|text| text.is_valid || label.is_some_and(Encoding::is_single_byte))
     };
     !head.is_empty() && !has_binary_header(head) && is_valid()

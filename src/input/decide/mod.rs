@@ -3,7 +3,7 @@
 //!
 //! A signature wins over a name, and `--from` names the format that is left after decompressing.
 //! What cannot be what the user means is refused. What might be meant as plain text is read as
-//! that, with a doubt for the run to report.
+//! that, with a doubt for the program to report.
 
 mod head;
 #[cfg(test)]
@@ -14,7 +14,7 @@ use encoding_rs::{UTF_8, UTF_16BE, UTF_16LE};
 use super::options::{Format, Layout, Options, Reading, TableDialect};
 use super::refusal::Refusal;
 use super::signature::{Archive, Codec, Kind, has_binary_header, is_sound_tar, suffix};
-use head::Text;
+use head::Head;
 
 /// How many of a file's first bytes are its head.
 pub const HEAD: usize = 16 << 10;
@@ -28,13 +28,14 @@ pub struct Candidate<'a> {
     pub access: Access,
 }
 
-/// How the file's bytes reach us.
+/// This says how the file's bytes reach us.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Access {
     Bytes,
-    /// As bytes, and another program has a codec for the name's suffix.
+    /// They come as they are, and another program has a codec for the name's suffix.
     WithForeignCodec,
-    /// As the lines that another program has made of it. Only a split at the start has a head.
+    /// They come as the lines that another program has made of the file. Only a split at the start has
+    /// a head.
     Lines,
 }
 
@@ -63,7 +64,7 @@ impl Decision {
     }
 }
 
-/// Why a file that is read may not be read as the user means.
+/// This says why a file that is read may not be read as the user means.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Doubt {
     Json,
@@ -180,7 +181,7 @@ fn read_as_text(file: &Candidate, options: &Options) -> Result<Decision, Refusal
     } else {
         file.head
     };
-    let text = Text::decode(head, options.encoding)?;
+    let text = Head::decode(head, options.encoding)?;
     if !is_counts && !options.is_all_text() && text.is_binary() {
         return Err(Refusal::Binary);
     }
@@ -242,7 +243,7 @@ fn format_by_name(name: &[u8], options: &Options) -> Format {
     }
 }
 
-fn doubt_about_plain_text(name: &[u8], text: &Text) -> Option<Doubt> {
+fn doubt_about_plain_text(name: &[u8], text: &Head) -> Option<Doubt> {
     match &*suffix(name) {
         "csv" | "tsv" => Some(Doubt::Table),
         "html" | "htm" | "xhtml" => Some(Doubt::Html),

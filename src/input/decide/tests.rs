@@ -114,7 +114,7 @@ fn each_row_gets_its_decision() {
         ("a.wet", WET, "text", TEXT),
         ("a", b"WARC/1.0\nis a format", "", TEXT),
         ("a", WET, "hadoop-lines", Refuse(CutIntoLines("a WET file"))),
-        // A name that promises what the content is not
+        // These names promise what the content is not.
         ("a.gz", b"red", "", Refuse(Misnamed(gzip))),
         ("a.gz", b"", "text", Refuse(Misnamed(gzip))),
         ("a.gz", NOISE, "text", Refuse(Misnamed(gzip))),
@@ -146,7 +146,7 @@ fn each_row_gets_its_decision() {
         ("a.7z", SEVEN_ZIP, "text", Refuse(Unreadable(Kind::OtherArchive("7z")))),
         ("a.txt._COPYING_", b"red", "", Refuse(BeingCopied)),
         ("a.gz._COPYING_", GZIP, "", Refuse(BeingCopied)),
-        // What --include leaves out
+        // These files are left out by --include.
         ("a.gz", GZIP, "unpicked", Decompress(Codec::Gzip)),
         ("a", ZIP, "unpicked", Enter(Archive::Zip)),
         ("a.7z", SEVEN_ZIP, "unpicked", PassClosed("7z")),
@@ -164,7 +164,7 @@ fn each_row_gets_its_decision() {
         ("a.tsv", b"id\tbody", "field", TSV),
         ("part-00000", b"1,red", "field no-header", CSV),
         ("000000_0", b"1\x01red", "field no-header hive", TSV),
-        // JSON as lines or as a stream
+        // JSON is read as lines or as a stream.
         ("a.json", b" [\n{\"text\": \"red\"}]", "", JSON_STREAM),
         ("a.jsonl", b"{\n  \"text\": red\n}", "", JSON_STREAM),
         ("a.json", b"{}\n{\"text\":\n\"red\", \"n\": NaN}", "", JSON_STREAM),
@@ -210,7 +210,7 @@ fn each_row_gets_its_decision() {
         ("x", b"PK\x03\x04\t1\n", "counts", TEXT),
         ("x", b"\x28\xb5\x2f\xfd\x04\0red\t1\n\x99\x3a\x01\x7f", "counts", Decompress(Codec::Zstd)),
         ("x", GZIP, "counts", Decompress(Codec::Gzip)),
-        // Lines that Hadoop has made of a file
+        // These are lines that Hadoop has made of a file.
         ("a.jsonl", b"", "hadoop-lines", JSON_LINES),
         ("a.json", b"", "hadoop-lines", Refuse(JsonInLines)),
         ("a.json", RECORD, "hadoop-lines field", JSON_LINES),

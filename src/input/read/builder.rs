@@ -11,15 +11,15 @@ use crate::input::options::Options;
 use crate::input::origin::{Location, Origin};
 use crate::input::tally::{Item, Tally};
 
-/// What some records were like.
+/// Sums up what some records were like.
 #[derive(Clone, Copy, Default)]
 pub struct Outcome {
-    /// The records that could be read, and those that were passed over as bad.
+    /// So many records could be read, and so many were passed over as bad.
     pub records: u64,
     pub bad: u64,
-    /// The fields that some record has, be it as null.
+    /// Some record has each of these fields, be it as null.
     pub found: FieldSet,
-    /// The records in which some field has no text.
+    /// In so many records, some field has no text.
     lacking: u64,
     text_bytes: u64,
 }
@@ -144,7 +144,7 @@ impl<'a> Builder<'a> {
         }
     }
 
-    /// The buffer to which the current record's group is appended, if it has one.
+    /// Returns the buffer to which the current record's group is appended, if it has one.
     pub fn group(&mut self) -> &mut Vec<u8> {
         &mut self.block.groups
     }

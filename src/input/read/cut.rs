@@ -7,14 +7,14 @@ use crate::MAX_WORD;
 /// A stretch without separators is offered to [`Cut::inside`] at this length.
 pub const LONG_STRETCH: usize = 1 << 20;
 
-/// The end of a block.
+/// Says where a block ends.
 pub struct End {
     pub len: usize,
     /// Whether what follows depends on what came before.
     pub is_unfinished: bool,
 }
 
-/// A fault in the framing, at this offset.
+/// The framing is broken at this offset.
 pub struct Fault(pub usize, pub String);
 
 /// Finds the ends of a format's blocks. Each text that it is given starts where the last block ended.
@@ -36,7 +36,7 @@ pub trait Breaker: Sync {
     fn last_break(&self, stretch: &[u8]) -> Option<usize>;
 }
 
-/// The places after which the text does not depend on what came before.
+/// Names the places after which the text does not depend on what came before.
 #[derive(Clone, Copy)]
 pub enum Ends {
     AfterAnyOf(&'static [u8]),
@@ -45,7 +45,7 @@ pub enum Ends {
     Nowhere,
 }
 
-/// The framing of plain text.
+/// Says where plain text may be cut into blocks.
 #[derive(Clone, Copy)]
 pub struct Cut<'a> {
     pub ends: Ends,

@@ -24,7 +24,7 @@ pub struct Cutter<'a> {
     block_size: usize,
     /// What has been read past the end of the last block.
     carried: Vec<u8>,
-    /// The offset and the line at which the next block starts.
+    /// The next block starts at this offset and in this line.
     offset: usize,
     line: u64,
     /// Whether the last block was unfinished.

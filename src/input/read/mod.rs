@@ -34,11 +34,11 @@ pub use parser::{Blocks, Next, Parser};
 use records::{Framer, Records};
 use table::Table;
 
-/// A file that is neither compressed nor an archive.
+/// A leaf is a file that is neither compressed nor an archive.
 pub struct Leaf<'a> {
     pub origin: Origin,
     pub bytes: Peek<'a>,
-    /// The same bytes, if they can be read at any offset. Parquet needs that.
+    /// Parquet needs the same bytes in a form that can be read at any offset.
     pub seekable: Option<Arc<dyn Seekable>>,
     pub range: Range<u64>,
     /// Whether the rest of the file is within reach, and not only the lines of one split.
@@ -95,7 +95,7 @@ pub fn open<'a>(
 }
 
 impl<'a> Leaf<'a> {
-    /// The file, if only a byte range of it is to be read.
+    /// Returns the file, if only a byte range of it is to be read.
     fn split_file(&self, reading: Reading) -> Option<&Arc<dyn Seekable>> {
         self.seekable
             .as_ref()
@@ -194,7 +194,7 @@ fn table<'a>(
     )))
 }
 
-/// A table without any text, not even a header.
+/// Reads a table without any text, not even a header.
 struct Empty;
 
 impl Blocks for Empty {

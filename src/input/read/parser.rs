@@ -12,7 +12,7 @@ use crate::input::block::Block;
 use crate::input::options::Options;
 use crate::input::tally::Tally;
 
-/// The reader of one file.
+/// Reads one file, a block at a time.
 pub trait Blocks {
     /// Fills `block`, and says what it then holds.
     fn next(&mut self, block: &mut Block, tally: &mut Tally) -> Result<Next>;
@@ -21,7 +21,7 @@ pub trait Blocks {
 pub enum Next {
     End,
     Text,
-    /// Whole records, as they are stored.
+    /// The block holds whole records, which this parser has yet to take the text from.
     Records(Parser),
 }
 
@@ -52,7 +52,7 @@ impl Parser {
         Ok(builder.finish())
     }
 
-    /// The fields that the first of the `records` have, for an error message.
+    /// Returns the fields that the first of the `records` have, for an error message.
     pub fn field_names(&self, records: &Block) -> Vec<String> {
         match self {
             Self::JsonLines => {

@@ -28,7 +28,7 @@ pub enum Framer {
 }
 
 impl Framer {
-    /// The parser for the block that was framed last.
+    /// Returns the parser for the block that was framed last.
     fn parser(&mut self) -> Parser {
         match self {
             Self::JsonLines => Parser::JsonLines,
@@ -84,9 +84,9 @@ pub struct Records<'a> {
 
 #[derive(Default)]
 struct FieldCheck<'a> {
-    /// What all blocks so far were like.
+    /// This sums up all blocks so far.
     outcome: Outcome,
-    /// The fields that the first records have.
+    /// The first records have these fields.
     names: Vec<String>,
     records: Block,
     rest: Option<Rest<'a>>,

@@ -18,7 +18,7 @@ struct Record<'a> {
     headers: &'a [u8],
     /// The record that describes the file has no text.
     text: Option<&'a [u8]>,
-    /// The offsets of the record's first line, and of the end of the byte after its text.
+    /// These are the offsets of the record's first line, and of the end of the byte after its text.
     start: usize,
     end: usize,
 }
@@ -100,7 +100,7 @@ pub fn check_fields(fields: &Fields) -> Result<()> {
     Ok(())
 }
 
-/// The length of the whole records at the start of `bytes`.
+/// Returns the length of the whole records at the start of `bytes`.
 pub fn whole_records(bytes: &[u8]) -> Result<usize, Fault> {
     let mut len = 0;
     while let Some(record) = Record::parse(bytes, len)? {
@@ -118,7 +118,7 @@ pub fn finish(bytes: &[u8]) -> Result<(), Fault> {
     }
 }
 
-/// The names of the headers of the first page in `bytes`.
+/// Returns the names of the headers of the first page in `bytes`.
 pub fn header_names(bytes: &[u8]) -> Vec<String> {
     let next = |from| Record::parse(bytes, from).ok().flatten();
     let page = std::iter::successors(next(0), |record| next(record.end))

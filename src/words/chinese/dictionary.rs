@@ -13,11 +13,11 @@ use super::simplified;
 
 pub struct Dictionary {
     pub jieba: LazyLock<Jieba>,
-    /// The punctuation in dictionary words such as `C++` and `AT&T`.
+    /// This punctuation occurs in dictionary words, such as `C++` and `AT&T`.
     pub name_marks: String,
-    /// Words that jieba would still guess from their characters.
+    /// These words were taken out, but jieba would still guess them from their characters.
     pub removed: HashSet<String>,
-    /// Words that jieba cannot find, such as `哈利·波特`: it cuts at `·` before it looks.
+    /// jieba cannot find these words, such as `哈利·波特`, since it cuts at `·` before it looks.
     pub phrases: Option<AhoCorasick>,
 }
 

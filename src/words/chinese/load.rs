@@ -20,7 +20,7 @@ impl Chinese {
                 chinese.0.add(&word, entry.frequency);
             }
         }
-        // Only now, since one entry can outweigh another.
+        // The entries are checked only after all have been added, since one can outweigh another.
         let mut phrases = Vec::new();
         for list in &lists {
             warnings.extend(list.for_each_entry(|line| {
@@ -46,7 +46,8 @@ impl Chinese {
         Ok(chinese)
     }
 
-    /// The word as the dictionary will meet it, and then in any other case that counts as the same.
+    /// Returns the word as the dictionary will meet it, and then in any other case that counts as the
+    /// same.
     fn spellings(&self, word: &str, lowercase: bool) -> Vec<String> {
         let word = self.0.simplify(&normalize(word)).into_owned();
         let cases = lowercase.then(|| [fold_case(&word), word.to_uppercase()]);

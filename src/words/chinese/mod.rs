@@ -17,13 +17,13 @@ pub struct Chinese(Dictionary);
 
 /// Text as it is counted and as it is looked up, with each character at the same offset in both.
 #[derive(Clone, Copy)]
-struct Passage<'a> {
+struct Parallel<'a> {
     written: &'a str,
     simplified: &'a str,
 }
 
-impl Passage<'_> {
-    fn part(self, range: Range<usize>) -> Self {
+impl Parallel<'_> {
+    fn slice(self, range: Range<usize>) -> Self {
         Self {
             written: &self.written[range.clone()],
             simplified: &self.simplified[range],
@@ -47,7 +47,7 @@ impl Chinese {
         emit: &mut impl FnMut(&str) -> Result<()>,
     ) -> Result<()> {
         let simplified = &self.0.simplify(written);
-        let passage = Passage {
+        let parallel = Parallel {
             written,
             simplified,
         };
@@ -59,16 +59,16 @@ impl Chinese {
             .flat_map(|p| p.find_iter(simplified.as_bytes()))
         {
             if !tears_a_word(written, phrase.range()) {
-                self.cut(passage.part(done..phrase.start()), emit)?;
+                self.cut(parallel.slice(done..phrase.start()), emit)?;
                 emit(&written[phrase.range()])?;
                 done = phrase.end();
             }
         }
-        self.cut(passage.part(done..written.len()), emit)
+        self.cut(parallel.slice(done..written.len()), emit)
     }
 
-    fn cut(&self, passage: Passage, emit: &mut impl FnMut(&str) -> Result<()>) -> Result<()> {
-        let text = passage.written;
+    fn cut(&self, parallel: Parallel, emit: &mut impl FnMut(&str) -> Result<()>) -> Result<()> {
+        let text = parallel.written;
         let is_name_mark = |c: char| c.is_ascii_punctuation() && self.0.name_marks.contains(c);
         if !text.contains(|c| is_han(c) || is_name_mark(c)) {
             return unicode::for_each_word(text, emit);
@@ -76,7 +76,7 @@ impl Chinese {
         // The end of what has been emitted. jieba breaks up words such as `café` and `isn't`, so
         // the tokens between two of its real words are joined again and cut by Unicode's rule.
         let mut done = 0;
-        for token in self.0.jieba.cut(passage.simplified, true) {
+        for token in self.0.jieba.cut(parallel.simplified, true) {
             let has_han = token.word.contains(is_han);
             if !has_han && !self.is_listed_name(token.word) {
                 continue;
@@ -84,11 +84,11 @@ impl Chinese {
             let range = token.byte_start..token.byte_end;
             if !tears_a_word(text, range.clone()) {
                 unicode::for_each_word(&text[done..range.start], emit)?;
-                self.emit_token(passage.part(range), emit)?;
+                self.emit_token(parallel.slice(range), emit)?;
                 done = token.byte_end;
             } else if has_han {
                 // `B超` is a word, but not in `USB超级`: go on with each script by itself.
-                return self.cut_by_script(passage.part(done..text.len()), emit);
+                return self.cut_by_script(parallel.slice(done..text.len()), emit);
             }
         }
         unicode::for_each_word(&text[done..], emit)
@@ -96,21 +96,21 @@ impl Chinese {
 
     fn cut_by_script(
         &self,
-        passage: Passage,
+        parallel: Parallel,
         emit: &mut impl FnMut(&str) -> Result<()>,
     ) -> Result<()> {
         let mut end = 0;
-        scripts::stretches(passage.written, is_han).try_for_each(|(is_han, stretch)| {
+        scripts::stretches(parallel.written, is_han).try_for_each(|(is_han, stretch)| {
             end += stretch.len();
             if is_han {
-                self.cut(passage.part(end - stretch.len()..end), emit)
+                self.cut(parallel.slice(end - stretch.len()..end), emit)
             } else {
                 unicode::for_each_word(stretch, emit)
             }
         })
     }
 
-    fn emit_token(&self, token: Passage, emit: &mut impl FnMut(&str) -> Result<()>) -> Result<()> {
+    fn emit_token(&self, token: Parallel, emit: &mut impl FnMut(&str) -> Result<()>) -> Result<()> {
         if !self.0.removed.contains(token.simplified) {
             return emit(token.written);
         }
@@ -118,7 +118,7 @@ impl Chinese {
         parts.try_for_each(|part| emit(&token.written[part.byte_start..part.byte_end]))
     }
 
-    /// A dictionary word that Unicode's rule would cut, such as `C++`.
+    /// Whether this is a dictionary word that Unicode's rule would cut, such as `C++`.
     fn is_listed_name(&self, token: &str) -> bool {
         token.contains(char::is_alphanumeric)
             && !token.chars().all(char::is_alphanumeric)

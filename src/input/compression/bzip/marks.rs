@@ -9,18 +9,19 @@ pub const BLOCK: u64 = 0x3141_5926_5359;
 pub const END: u64 = 0x1772_4538_5090;
 pub const MARK_BITS: usize = 48;
 
-const READ: u64 = 256 << 10;
+const READ_SIZE: u64 = 256 << 10;
 
 /// No block is this long.
 const WIDEST_GAP: usize = 4 << 20;
 
-/// A window on a file.
+/// Holds the part of a file that has been read and not yet decompressed.
 pub struct Marks<R> {
-    /// `None` once it has ended.
+    /// This is `None` once the file has ended.
     rest: Option<R>,
     pub bytes: Vec<u8>,
-    /// In bits, rising. The file's start and end are among them.
-    pub places: Vec<usize>,
+    /// The marks lie at these offsets in bits, in rising order. The file's start and end are among
+    /// them.
+    pub offsets: Vec<usize>,
 }
 
 impl<R: Read> Marks<R> {
@@ -28,29 +29,31 @@ impl<R: Read> Marks<R> {
         Self {
             rest: Some(file),
             bytes: Vec::new(),
-            places: vec![0],
+            offsets: vec![0],
         }
     }
 
-    /// Reads until there are `wanted` places, or the file ends.
+    /// Reads until there are `wanted` offsets, or the file ends.
     pub fn fill(&mut self, wanted: usize) -> io::Result<()> {
-        while let Some(rest) = self.rest.as_mut().filter(|_| self.places.len() < wanted) {
-            let unused = self.places[0] / 8;
+        while self.offsets.len() < wanted
+            && let Some(rest) = &mut self.rest
+        {
+            let unused = self.offsets[0] / 8;
             self.bytes.drain(..unused);
-            self.places
+            self.offsets
                 .iter_mut()
-                .for_each(|place| *place -= 8 * unused);
-            let (old, last) = (self.bytes.len(), self.places[self.places.len() - 1]);
+                .for_each(|offset| *offset -= 8 * unused);
+            let (old, last) = (self.bytes.len(), self.offsets[self.offsets.len() - 1]);
             if old - last / 8 > WIDEST_GAP {
                 return Err(io::Error::other("a block does not end"));
             }
-            let read = rest.take(READ).read_to_end(&mut self.bytes)?;
+            let read = rest.take(READ_SIZE).read_to_end(&mut self.bytes)?;
             let from = old.saturating_sub(8);
-            let found = search(&self.bytes[from..]).map(|place| 8 * from + place);
-            self.places.extend(found.filter(|&place| place > last));
-            self.places.sort_unstable();
+            let found = search(&self.bytes[from..]).map(|offset| 8 * from + offset);
+            self.offsets.extend(found.filter(|&offset| offset > last));
+            self.offsets.sort_unstable();
             if read == 0 {
-                self.places.push(8 * old);
+                self.offsets.push(8 * old);
                 self.rest = None;
             }
         }
@@ -64,12 +67,12 @@ fn search(bytes: &[u8]) -> impl Iterator<Item = usize> {
         // At any shift, a mark fills these five bytes.
         let middle = &(mark << (16 - shift)).to_be_bytes()[1..6];
         let hits = memmem::find_iter(bytes.get(1..).unwrap_or_default(), middle).into_owned();
-        let places = hits.map(move |at| 8 * at + shift);
-        places.filter(move |&place| number(bytes, place..place + MARK_BITS) == Some(mark))
+        let offsets = hits.map(move |at| 8 * at + shift);
+        offsets.filter(move |&offset| number(bytes, offset..offset + MARK_BITS) == Some(mark))
     })
 }
 
-/// The number in up to 56 bits. `None` if they reach past the end.
+/// Returns the number in up to 56 bits, or `None` if they reach past the end.
 pub fn number(bytes: &[u8], bits: Range<usize>) -> Option<u64> {
     let around = bytes.get(bits.start / 8..bits.end.div_ceil(8))?;
     let all = around

@@ -1,6 +1,14 @@
-//! Unpacks bzip2 on several threads, since one is twenty times as slow as counting.
+//! Decompresses bzip2 on several threads, since one is twenty times as slow as counting.
 //!
-//! A file is cut at its marks, and the library gets each block as a stream of its own.
+//! A bzip2 file is one or more streams, and a stream is a header, blocks and an end. Each block is
+//! compressed by itself, but no index says where it lies. A block and an end each start with a mark of
+//! 48 bits, at any bit of a byte. So the file is read in rounds:
+//!
+//! 1. `marks` finds the next marks, which divide the bytes into sections.
+//! 2. The threads wrap each block in a stream of its own, and have the library decompress it.
+//! 3. The sections are taken in order. One that failed may have been cut at bits that only look like a
+//!    mark, so it is tried again together with those after it.
+//! 4. At a stream's end, the checksums of its blocks must add up to its own, so no block can be lost.
 
 mod marks;
 
@@ -15,21 +23,24 @@ use marks::{BLOCK, END, MARK_BITS, Marks, number};
 
 const CHECKSUM_BITS: usize = 32;
 
-/// A block can hold the bits of a mark by chance. It is then sound only with the parts after it.
-const MOST_PARTS: usize = 4;
+/// A block can hold the bits of a mark by chance. It is then sound only with the sections after it.
+const MOST_SECTIONS: usize = 4;
 
-/// Most blocks unpack to less. What is left of the others is unpacked as it is read.
-const UNPACKED_AHEAD: u64 = 2 << 20;
+/// Most blocks hold less text than this. The rest of a larger one is decompressed as it is read.
+const DECOMPRESSED_AHEAD: u64 = 2 << 20;
 
-type Text = Box<dyn Read + Send>;
+/// A round ends when its slowest block does. With so many for each thread, they wait little.
+const SECTIONS_PER_THREAD: usize = 6;
 
-/// What lies between two marks.
-enum Part {
+type BlockText = Box<dyn Read + Send>;
+
+/// A section is what lies between two marks.
+enum Section {
     Block {
         checksum: u32,
-        text: Text,
+        text: BlockText,
     },
-    /// The end of a stream, the header of the next, or both.
+    /// A joint is the end of a stream, the header of the next, or both.
     Joint {
         checksum: Option<u32>,
         has_header: bool,
@@ -39,8 +50,8 @@ enum Part {
 pub struct Decoder<R> {
     marks: Marks<R>,
     threads: usize,
-    ready: VecDeque<Text>,
-    /// Of the stream's blocks so far. `None` outside a stream.
+    ready: VecDeque<BlockText>,
+    /// This combines the checksums of the stream's blocks so far. It is `None` outside a stream.
     checksum: Option<u32>,
 }
 
@@ -54,32 +65,33 @@ impl<R: Read> Decoder<R> {
         }
     }
 
-    /// Unpacks enough parts to keep the threads busy; false at the end of the file.
+    /// Decompresses enough sections to keep the threads busy. Returns false at the end of the file.
     fn advance(&mut self) -> io::Result<bool> {
-        let wanted = 6 * self.threads - 5;
-        self.marks.fill(wanted + MOST_PARTS)?;
-        let Marks { bytes, places, .. } = &mut self.marks;
-        let ranges = places.windows(2).take(wanted).map(|ends| ends[0]..ends[1]);
-        let mut parts = threads::map(ranges, self.threads, |bits| Part::read(bytes, bits));
+        // One thread alone waits for nobody, and so need hold only one block.
+        let wanted = 1 + SECTIONS_PER_THREAD * (self.threads - 1);
+        self.marks.fill(wanted + MOST_SECTIONS)?;
+        let Marks { bytes, offsets, .. } = &mut self.marks;
+        let ranges = offsets.windows(2).take(wanted).map(|ends| ends[0]..ends[1]);
+        let mut sections = threads::map(ranges, self.threads, |bits| Section::read(bytes, bits));
 
         let mut done = 0;
-        while let Some(part) = parts.get_mut(done) {
-            let longer = (done + 2..places.len()).take(MOST_PARTS - 1);
-            let mut longer =
-                longer.filter_map(|end| Some((Part::read(bytes, places[done]..places[end])?, end)));
-            let part = part
+        while let Some(section) = sections.get_mut(done) {
+            let longer = (done + 2..offsets.len()).take(MOST_SECTIONS - 1);
+            let mut longer = longer
+                .filter_map(|end| Some((Section::read(bytes, offsets[done]..offsets[end])?, end)));
+            let section = section
                 .take()
-                .map(|part| (part, done + 1))
+                .map(|section| (section, done + 1))
                 .or_else(|| longer.next());
-            let (part, end) = part.ok_or_else(|| io::Error::other("invalid data"))?;
+            let (section, end) = section.ok_or_else(|| io::Error::other("invalid data"))?;
             done = end;
-            match (part, self.checksum) {
-                (Part::Block { checksum, text }, Some(before)) => {
+            match (section, self.checksum) {
+                (Section::Block { checksum, text }, Some(before)) => {
                     self.checksum = Some(before.rotate_left(1) ^ checksum);
                     self.ready.push_back(text);
                 }
                 (
-                    Part::Joint {
+                    Section::Joint {
                         checksum,
                         has_header,
                     },
@@ -90,7 +102,7 @@ impl<R: Read> Decoder<R> {
                 _ => return Err(io::Error::other("a stream's checksum is wrong")),
             }
         }
-        places.drain(..done);
+        offsets.drain(..done);
         match (done, self.checksum) {
             (0, Some(_)) => Err(io::Error::other("its end is missing")),
             _ => Ok(done > 0),
@@ -113,8 +125,8 @@ impl<R: Read> Read for Decoder<R> {
     }
 }
 
-impl Part {
-    /// `None` unless the bits are one whole part.
+impl Section {
+    /// Returns `None` unless the bits are one whole section.
     fn read(bytes: &[u8], bits: Range<usize>) -> Option<Self> {
         let mark = number(bytes, bits.start..bits.start + MARK_BITS);
         let is_marked = matches!(mark, Some(BLOCK | END));
@@ -124,12 +136,13 @@ impl Part {
             } else {
                 0
             };
-        let checksum = match is_marked {
-            true => Some(number(bytes, body - CHECKSUM_BITS..body)? as u32),
-            false => None,
+        let checksum = if is_marked {
+            Some(number(bytes, body - CHECKSUM_BITS..body)? as u32)
+        } else {
+            None
         };
         if let (Some(BLOCK), Some(checksum)) = (mark, checksum) {
-            let text = unpack(as_stream(bytes, bits, checksum)?).ok()?;
+            let text = decompress(as_stream(bytes, bits, checksum)?).ok()?;
             return Some(Self::Block { checksum, text });
         }
         let header = bytes.get(body.div_ceil(8)..bits.end / 8)?;
@@ -142,7 +155,7 @@ impl Part {
     }
 }
 
-/// A header, the block in `bits`, and an end. Such a stream has the checksum of its one block.
+/// Returns a header, the block in `bits`, and an end. Such a stream has the checksum of its one block.
 fn as_stream(bytes: &[u8], bits: Range<usize>, checksum: u32) -> Option<Vec<u8>> {
     let (shift, odd) = (bits.start % 8, bits.len() % 8);
     let shifted = |pair: &[u8]| (u16::from_be_bytes([pair[0], pair[1]]) << shift >> 8) as u8;
@@ -160,15 +173,16 @@ fn as_stream(bytes: &[u8], bits: Range<usize>, checksum: u32) -> Option<Vec<u8>>
     Some(stream)
 }
 
-fn unpack(stream: Vec<u8>) -> io::Result<Text> {
+fn decompress(stream: Vec<u8>) -> io::Result<BlockText> {
     let (mut decoder, mut text) = (BzDecoder::new(Cursor::new(stream)), Vec::new());
     let len = decoder
         .by_ref()
-        .take(UNPACKED_AHEAD)
+        .take(DECOMPRESSED_AHEAD)
         .read_to_end(&mut text)?;
-    Ok(match len as u64 == UNPACKED_AHEAD {
-        true => Box::new(Cursor::new(text).chain(decoder)),
-        false => Box::new(Cursor::new(text)),
+    Ok(if len as u64 == DECOMPRESSED_AHEAD {
+        Box::new(Cursor::new(text).chain(decoder))
+    } else {
+        Box::new(Cursor::new(text))
     })
 }
 
@@ -187,7 +201,7 @@ mod tests {
         reader.read_to_end(&mut bytes).map(|_| bytes)
     }
 
-    fn pack(text: &[u8]) -> Vec<u8> {
+    fn compress(text: &[u8]) -> Vec<u8> {
         all_of(BzEncoder::new(text, Compression::fast())).unwrap()
     }
 
@@ -197,17 +211,17 @@ mod tests {
             // A block starts with a bit for each byte that its text uses.
             let used = (0..48).filter(|bit| mark >> (47 - bit) & 1 == 1);
             let text: Vec<u8> = used.map(|bit| b' ' + bit).cycle().take(250_000).collect();
-            let packed = pack(&text);
-            let mut marks = Marks::new(&packed[..]);
+            let compressed = compress(&text);
+            let mut marks = Marks::new(&compressed[..]);
             marks.fill(usize::MAX).unwrap();
-            assert_eq!(marks.places.len(), 3 + 2 * 3);
+            assert_eq!(marks.offsets.len(), 3 + 2 * 3);
             for threads in [1, 3] {
-                assert!(all_of(Decoder::new(&packed[..], threads)).unwrap() == text);
+                assert!(all_of(Decoder::new(&compressed[..], threads)).unwrap() == text);
             }
         }
     }
 
-    /// Of no block, one, several, or one that unpacks to a great deal.
+    /// Makes a text for no block, for one, for several, or for one that is compressed a great deal.
     fn stream() -> impl Strategy<Value = Vec<u8>> {
         let numbers = |len: u64| {
             (0..len)
@@ -231,14 +245,14 @@ mod tests {
             in_checksum in 2..5usize,
             change in 1..=255u8,
         ) {
-            let packed: Vec<u8> = texts.iter().flat_map(|text| pack(text)).collect();
-            let read = |packed: &[u8]| all_of(Decoder::new(packed, threads));
-            let changed = |at: usize| [&packed[..at], &[packed[at] ^ change], &packed[at + 1..]].concat();
-            prop_assert!(read(&packed)? == texts.concat());
-            prop_assert!(read(&changed(packed.len() - in_checksum)).is_err());
-            prop_assert!(read(&changed(at.index(packed.len()))).ok().is_none_or(|text| text == texts.concat()));
-            let cut = 1 + at.index(pack(&texts[texts.len() - 1]).len() - 1);
-            prop_assert!(read(&packed[..packed.len() - cut]).is_err());
+            let compressed: Vec<u8> = texts.iter().flat_map(|text| compress(text)).collect();
+            let read = |compressed: &[u8]| all_of(Decoder::new(compressed, threads));
+            let changed = |at: usize| [&compressed[..at], &[compressed[at] ^ change], &compressed[at + 1..]].concat();
+            prop_assert!(read(&compressed)? == texts.concat());
+            prop_assert!(read(&changed(compressed.len() - in_checksum)).is_err());
+            prop_assert!(read(&changed(at.index(compressed.len()))).ok().is_none_or(|text| text == texts.concat()));
+            let cut = 1 + at.index(compress(&texts[texts.len() - 1]).len() - 1);
+            prop_assert!(read(&compressed[..compressed.len() - cut]).is_err());
         }
     }
 }

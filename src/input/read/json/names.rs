@@ -13,7 +13,7 @@ const RECORDS_LOOKED_AT: usize = 100;
 /// Of a larger record, only the top level is listed: a `Value` takes many times its text.
 const LARGEST_TREE: usize = 1 << 20;
 
-/// The dotted names in the first of the records.
+/// Returns the dotted names in the first of the records.
 pub fn dotted_names<'a>(records: impl Iterator<Item = &'a [u8]>) -> Vec<String> {
     let mut names = BTreeSet::new();
     for record in records.take(RECORDS_LOOKED_AT) {

@@ -20,30 +20,30 @@ pub fn extract(record: &[u8], line: u64, text: &mut Builder) -> serde_json::Resu
         matched: 0,
         is_in_list: false,
     };
-    let mut walk = Walk {
+    let mut search = RecordSearch {
         text,
         found: 0,
         with_text: 0,
     };
     let mut parser = serde_json::Deserializer::from_slice(record);
     let outcome = parser
-        .deserialize_map(Inside(&mut walk, ahead))
+        .deserialize_map(Inside(&mut search, ahead))
         .and_then(|()| parser.end());
     match outcome {
-        Ok(()) => walk.text.end_record(walk.found, walk.with_text),
-        Err(_) => walk.text.roll_back(before),
+        Ok(()) => search.text.end_record(search.found, search.with_text),
+        Err(_) => search.text.roll_back(before),
     }
     outcome
 }
 
-/// The search through one record.
-struct Walk<'a, 'b> {
+/// Searches one record for the fields.
+struct RecordSearch<'a, 'b> {
     text: &'a mut Builder<'b>,
     found: FieldSet,
     with_text: FieldSet,
 }
 
-impl Walk<'_, '_> {
+impl RecordSearch<'_, '_> {
     /// Takes the value of a field that is more than text: the group, or the way to further fields.
     fn special(&mut self, value: &RawValue, field: usize, ahead: Ahead) -> serde_json::Result<()> {
         let fields = self.text.fields;
@@ -87,13 +87,13 @@ impl Walk<'_, '_> {
             if item.get().starts_with('{') {
                 Inside(self, ahead).deserialize(parser)
             } else {
-                Text(self, field).deserialize(parser)
+                FieldValue(self, field).deserialize(parser)
             }
         })
     }
 }
 
-/// The fields that can lie within a value. Their names all start with the same `matched` bytes.
+/// Says which fields can lie within a value. Their names all start with the same `matched` bytes.
 #[derive(Clone, Copy)]
 struct Ahead {
     fields: FieldSet,
@@ -101,8 +101,8 @@ struct Ahead {
     is_in_list: bool,
 }
 
-/// A value on the way to some fields.
-struct Inside<'w, 'a, 'b>(&'w mut Walk<'a, 'b>, Ahead);
+/// Visits a value on the way to some fields.
+struct Inside<'w, 'a, 'b>(&'w mut RecordSearch<'a, 'b>, Ahead);
 
 impl<'de> DeserializeSeed<'de> for Inside<'_, '_, '_> {
     type Value = ();
@@ -128,19 +128,19 @@ impl<'de> Visitor<'de> for Inside<'_, '_, '_> {
     }
 
     fn visit_map<A: MapAccess<'de>>(self, mut object: A) -> Result<(), A::Error> {
-        let Self(walk, ahead) = self;
-        let (names, mut seen) = (&walk.text.fields.names, 0);
-        while let Some((field, further)) = object.next_key_seed(Key(names, ahead))? {
+        let Self(search, ahead) = self;
+        let (names, mut seen) = (&search.text.fields.names, 0);
+        while let Some((field, further)) = object.next_key_seed(ObjectKey(names, ahead))? {
             let Some(field) = field else {
                 match further.fields {
                     0 => drop(object.next_value::<IgnoredAny>()?),
-                    _ => object.next_value_seed(Inside(walk, further))?,
+                    _ => object.next_value_seed(Inside(search, further))?,
                 }
                 continue;
             };
             // Two keys can lead to one field, as `a.b` and the `b` in `a` do, but a record has one group.
             let is_second_group =
-                walk.text.fields.group == Some(field) && walk.found >> field & 1 == 1;
+                search.text.fields.group == Some(field) && search.found >> field & 1 == 1;
             if seen >> field & 1 == 1 || is_second_group {
                 return Err(de::Error::custom(format!(
                     "the field {:?} comes twice; delete one",
@@ -148,11 +148,12 @@ impl<'de> Visitor<'de> for Inside<'_, '_, '_> {
                 )));
             }
             seen |= 1 << field;
-            walk.found |= seen;
-            if further.fields == 0 && walk.text.fields.group != Some(field) {
-                object.next_value_seed(Text(walk, field))?;
+            search.found |= seen;
+            if further.fields == 0 && search.text.fields.group != Some(field) {
+                object.next_value_seed(FieldValue(search, field))?;
             } else {
-                walk.special(object.next_value()?, field, further)
+                search
+                    .special(object.next_value()?, field, further)
                     .map_err(de::Error::custom)?;
             }
         }
@@ -178,11 +179,11 @@ impl<'de> Visitor<'de> for Inside<'_, '_, '_> {
     );
 }
 
-/// An object's key, which is compared with these names. It yields the field that it completes, and
-/// the fields that lie further in.
-struct Key<'a>(&'a [String], Ahead);
+/// Compares an object's key with these names. It yields the field that the key completes, and the
+/// fields that lie further in.
+struct ObjectKey<'a>(&'a [String], Ahead);
 
-impl<'de> DeserializeSeed<'de> for Key<'_> {
+impl<'de> DeserializeSeed<'de> for ObjectKey<'_> {
     type Value = (Option<usize>, Ahead);
 
     fn deserialize<D: Deserializer<'de>>(self, parser: D) -> Result<Self::Value, D::Error> {
@@ -190,7 +191,7 @@ impl<'de> DeserializeSeed<'de> for Key<'_> {
     }
 }
 
-impl Visitor<'_> for Key<'_> {
+impl Visitor<'_> for ObjectKey<'_> {
     type Value = (Option<usize>, Ahead);
 
     fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
@@ -230,10 +231,10 @@ impl Visitor<'_> for Key<'_> {
     }
 }
 
-/// The value of the field with this number: a string, null, or a list of such.
-struct Text<'w, 'a, 'b>(&'w mut Walk<'a, 'b>, usize);
+/// Visits the value of the field with this number, which is a string, null, or a list of such.
+struct FieldValue<'w, 'a, 'b>(&'w mut RecordSearch<'a, 'b>, usize);
 
-impl<'de> DeserializeSeed<'de> for Text<'_, '_, '_> {
+impl<'de> DeserializeSeed<'de> for FieldValue<'_, '_, '_> {
     type Value = ();
 
     fn deserialize<D: Deserializer<'de>>(self, parser: D) -> Result<(), D::Error> {
@@ -241,7 +242,7 @@ impl<'de> DeserializeSeed<'de> for Text<'_, '_, '_> {
     }
 }
 
-impl<'de> Visitor<'de> for Text<'_, '_, '_> {
+impl<'de> Visitor<'de> for FieldValue<'_, '_, '_> {
     type Value = ();
 
     fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
@@ -255,21 +256,24 @@ impl<'de> Visitor<'de> for Text<'_, '_, '_> {
     }
 
     fn visit_bytes<E>(self, text: &[u8]) -> Result<(), E> {
-        let Self(walk, field) = self;
-        walk.text.push(text);
-        walk.with_text |= walk.text.fields.alternatives[field];
+        let Self(search, field) = self;
+        search.text.push(text);
+        search.with_text |= search.text.fields.alternatives[field];
         Ok(())
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut list: A) -> Result<(), A::Error> {
-        while list.next_element_seed(Text(self.0, self.1))?.is_some() {}
+        while list
+            .next_element_seed(FieldValue(self.0, self.1))?
+            .is_some()
+        {}
         Ok(())
     }
 
     pass_over!(visit_none());
 }
 
-/// A string, whose bytes are appended to this buffer.
+/// Appends the bytes of a string to this buffer.
 struct Appended<'a>(&'a mut Vec<u8>);
 
 impl Visitor<'_> for Appended<'_> {

@@ -8,7 +8,7 @@ use super::syntax::{is_blank, value_len};
 use crate::input::decode::BOM;
 use crate::input::read::cut::Fault;
 
-/// What came last at the top level of the JSON.
+/// This says what came last at the top level of the JSON.
 #[derive(Clone, Copy, Default, PartialEq)]
 enum State {
     #[default]
@@ -21,7 +21,7 @@ enum State {
 #[derive(Default)]
 pub struct Stream {
     state: State,
-    /// The records that have been found in the current block.
+    /// These records have been found in the current block.
     pub records: Vec<Range<usize>>,
 }
 

@@ -3,8 +3,8 @@
 use serde::de::IgnoredAny;
 use serde_json::Deserializer;
 
-/// What Python writes for numbers that JSON lacks, and what we read instead. To pandas, NaN is a
-/// missing value of any type.
+/// Python writes the first of each pair for a number that JSON lacks, and we read the second instead.
+/// To pandas, NaN is a missing value of any type.
 const PYTHONS_NUMBERS: [(&str, &str); 3] = [
     ("NaN", "null"),
     ("Infinity", "\"Infinity\""),
@@ -30,7 +30,7 @@ pub fn trim(mut text: &[u8]) -> &[u8] {
     text
 }
 
-/// The length of the value at the start of `text`, unless it may go on past the end.
+/// Returns the length of the value at the start of `text`, unless it may go on past the end.
 pub fn value_len(text: &[u8]) -> Option<usize> {
     if !matches!(text, [b'{' | b'[' | b'"', ..]) {
         return text
@@ -52,7 +52,7 @@ pub fn value_len(text: &[u8]) -> Option<usize> {
     }
 }
 
-/// The length of the string at the start of `text`, with its quotes.
+/// Returns the length of the string at the start of `text`, with its quotes.
 fn string_len(text: &[u8]) -> Option<usize> {
     let mut quotes = memchr::memchr_iter(b'"', text).skip(1);
     let backslashes_before = |at: usize| {

@@ -11,18 +11,18 @@ use parquet::file::reader::RowGroupReader;
 use super::guard::{damage, guarded};
 use super::pages::Checked;
 
-/// The most rows that are fetched at once. A row of lists may have any number of entries.
+/// At most so many rows are fetched at once. A row of lists may have any number of entries.
 const MOST_ROWS: usize = 256;
 const MOST_ROWS_OF_LISTS: usize = 8;
 
 pub struct Column<T: DataType> {
     reader: ColumnReaderImpl<T>,
-    /// The definition level of an entry that has a value.
+    /// An entry with this definition level has a value.
     defined: i16,
     most_rows: usize,
-    /// How many entries the pages that have been loaded still hold.
+    /// The pages that have been loaded still hold so many entries.
     unfetched: Arc<AtomicUsize>,
-    /// What was fetched last. Each entry has its two levels, unless the column has no such level.
+    /// These were fetched last. Each entry has its two levels, unless the column has no such level.
     values: Vec<T::T>,
     definitions: Vec<i16>,
     repetitions: Vec<i16>,

@@ -39,11 +39,12 @@ pub struct Parquet<'a> {
     origin: Arc<Origin>,
     options: &'a Options,
     block_size: usize,
-    /// The number of each field's column. A field that holds nothing but nulls has none.
+    /// Each field is in the column with this number. A field that holds nothing but nulls has none.
     wanted: Vec<Option<usize>>,
-    /// The row groups that are still to be read, with the numbers of their rows.
+    /// These are the row groups that are still to be read, with the numbers of their rows.
     row_groups: std::vec::IntoIter<(usize, Range<u64>)>,
-    /// The current row group's columns, each after its field, and the rows that are left of it.
+    /// These are the current row group's columns, each after its field, and the rows that are left of
+    /// it.
     columns: Vec<(usize, Column<ByteArrayType>)>,
     group: Option<Box<dyn GroupColumn>>,
     rows: Range<u64>,

@@ -19,7 +19,7 @@ pub struct Checked {
 }
 
 impl Checked {
-    /// `None` if the page claims more values than it can have.
+    /// Returns `None` if the page claims more values than it can have.
     fn check(&self, page: &Page) -> Option<()> {
         let (mut rest, most) = (&page.buffer()[..], page.num_values().into());
         let lists_of_lengths = match page.encoding() {

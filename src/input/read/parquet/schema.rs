@@ -7,7 +7,7 @@ use parquet::schema::types::ColumnDescriptor;
 
 use crate::input::fields::Fields;
 
-/// The levels that writers wrap a list in, which a field's name leaves out.
+/// Writers wrap a list in these levels, which a field's name leaves out.
 const LIST_WRAPPINGS: [&str; 5] = [
     ".list.element.",
     ".list.item.",
@@ -105,7 +105,7 @@ fn check_codecs(file: &ParquetMetaData, number: usize) -> Result<()> {
     Ok(())
 }
 
-/// The name that the field would have in JSON.
+/// Returns the name that the field would have in JSON.
 fn dotted_name(column: &ColumnDescriptor) -> String {
     let mut name = column.path().string() + ".";
     if column.max_rep_level() > 0 {

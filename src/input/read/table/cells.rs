@@ -5,7 +5,7 @@
 
 use bstr::ByteSlice;
 
-/// How MySQL and Hive write a null.
+/// MySQL and Hive write a null like this.
 pub const NULL_MARK: &[u8] = b"\\N";
 
 #[derive(Clone, Copy, PartialEq)]
@@ -160,7 +160,8 @@ impl Syntax {
         text
     }
 
-    /// The length of the rows that are sure to be whole. A fault is left for the block's parser.
+    /// Returns the length of the rows that are sure to be whole. A fault is left for the block's
+    /// parser.
     pub fn whole_rows(self, text: &[u8]) -> Option<usize> {
         // Whether a CR ends a row can depend on the two bytes after it.
         let last_end = if self.has_backslashes {

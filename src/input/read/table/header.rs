@@ -25,13 +25,13 @@ const HIVE_CURE: &str = "for Hive's delimiter, add --delimiter '\\x01'";
 pub struct Columns {
     pub syntax: Syntax,
     pub count: usize,
-    /// The column of each field.
+    /// Each field is in this column.
     pub of_fields: Vec<usize>,
     /// The rows of data start at this offset.
     pub start: usize,
 }
 
-/// One of the first rows that are not blank.
+/// Describes one of the first rows that are not blank.
 struct Sample {
     syntax: Syntax,
     cells: Vec<String>,
@@ -94,7 +94,7 @@ fn samples(head: &[u8], syntax: Syntax) -> Vec<Sample> {
     samples
 }
 
-/// The rows that can be the header, each with its width if the rows below it bear that out.
+/// Yields the rows that can be the header, each with its width if the rows below it bear that out.
 fn candidates(samples: &[Sample]) -> impl Iterator<Item = (&Sample, usize)> {
     samples.iter().enumerate().filter_map(|(at, row)| {
         let (above, below) = (&samples[..at], &samples[at + 1..]);

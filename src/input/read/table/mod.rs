@@ -18,9 +18,9 @@ use header::HEADER_WITHIN;
 
 pub struct Table {
     pub syntax: Syntax,
-    /// For each column, whether it is counted.
+    /// This says for each column whether it is counted.
     wanted: Vec<bool>,
-    /// The column to group by.
+    /// This is the column to group by.
     group: Option<usize>,
 }
 

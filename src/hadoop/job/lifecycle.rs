@@ -91,7 +91,8 @@ impl<'a> Job<'a> {
         Ok((plan.size, plan.arguments(&inputs)))
     }
 
-    /// The job as a command for a POSIX shell. With `report` options, it also prints that report.
+    /// Returns the job as a command for a POSIX shell. With `report` options, it also prints that
+    /// report.
     pub fn command(
         &self,
         hadoop: &Hadoop,
@@ -102,7 +103,7 @@ impl<'a> Job<'a> {
         if report.is_empty() {
             return Ok(job);
         }
-        Ok(job + " && " + &command::answer(hadoop, &self.request, report)?)
+        Ok(job + " && " + &command::report(hadoop, &self.request, report)?)
     }
 
     /// Returns the examples that the tasks have left.
@@ -208,8 +209,8 @@ impl<'a> Job<'a> {
         self.counters(group).get(name).copied()
     }
 
-    /// The sum of the tasks' counters in `group`, unless Hadoop has lost them. A client that misses
-    /// the application master's last seconds gets none, and no error.
+    /// Returns the sum of the tasks' counters in `group`, unless Hadoop has lost them. A client that
+    /// misses the application master's last seconds gets none, and no error.
     pub fn tally(&self, group: &str) -> Option<Tally> {
         let (counters, mut tally) = (self.counters(group), Tally::default());
         for &item in Item::ALL {

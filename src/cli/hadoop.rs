@@ -12,7 +12,7 @@ use super::destination::{Destination, protect_inputs};
 use super::output::Output;
 use super::report::ReportArgs;
 use super::summary::SummaryArgs;
-use super::summing::{DEFAULT_MEMORY, Resources, cores, parse_memory};
+use super::summing::{CombineArgs, Resources};
 use super::text::TextArgs;
 use super::{forward, say, usage_error, warnings};
 use crate::hadoop::job::{Client, Count, Hadoop, Job, Request, Shipment, check_plain_path};
@@ -28,7 +28,8 @@ Examples:
   wc-hadoop --field text 'hdfs:///c4/*.json.gz' counts --reducers 20
   wc-hadoop --split chinese --encoding gbk novels counts --top 20 --format chart";
 
-/// Count words on the Hadoop in HADOOP_HOME or on PATH. With an option for the answer, print that too
+/// Count words on the Hadoop in HADOOP_HOME or on PATH. The output folder gets every total;
+/// the options under Report print a report as well
 #[derive(Parser)]
 #[command(name = "wc-hadoop", version, after_help = EXAMPLES, args_override_self = true)]
 #[command(override_usage = "wc-hadoop [OPTIONS] INPUT... OUTPUT")]
@@ -49,12 +50,11 @@ pub struct Args {
     #[arg(long)]
     dry_run: bool,
 
-    /// What `--memory` means after `--`
-    #[arg(long, hide = true, value_parser = parse_memory)]
-    answer_memory: Option<usize>,
-
     #[command(flatten)]
     text: TextArgs,
+
+    #[command(flatten)]
+    combine: CombineArgs,
 
     #[command(flatten)]
     report: ReportArgs,
@@ -71,19 +71,7 @@ fn parse_setting(text: &str) -> Result<(String, String), &'static str> {
 }
 
 pub fn main() -> ExitCode {
-    let mut arguments: Vec<_> = wild::args_os().collect();
-    for argument in arguments
-        .iter_mut()
-        .skip_while(|argument| *argument != "--")
-    {
-        if let Some(rest) = argument
-            .to_str()
-            .and_then(|text| text.strip_prefix("--memory"))
-        {
-            *argument = format!("--answer-memory{rest}").into();
-        }
-    }
-    let arguments = super::without_divider(arguments.into_iter());
+    let arguments: Vec<_> = wild::args_os().collect();
     super::main(arguments.clone(), |args| run(args, &arguments))
 }
 
@@ -125,7 +113,9 @@ impl Args {
         request.mapper = shipment.add_program("wc-map")?;
         request.reducer = shipment.add_program("wc-reduce")?;
 
-        forward::to_mapper(forward::given::<TextArgs>(matches), &mut request, shipment)?;
+        let mut for_mapper = forward::given::<TextArgs>(matches);
+        for_mapper.extend(forward::given::<CombineArgs>(matches));
+        forward::to_mapper(for_mapper, &mut request, shipment)?;
         Ok((request, inputs))
     }
 }
@@ -148,11 +138,13 @@ fn run(args: Args, arguments: &[OsString]) -> Result<()> {
             inputs.iter().map(PathBuf::as_path).chain(lists()),
         )?;
     }
-    let resources = Resources {
-        memory: args.answer_memory.unwrap_or(DEFAULT_MEMORY),
-        threads: cores(),
-    };
-    let output = Output::open(&args.report, options.has_groups(), b'\t', resources)?;
+    // `--memory` and `--threads` are for the mappers.
+    let output = Output::open(
+        &args.report,
+        options.has_groups(),
+        b'\t',
+        Resources::default(),
+    )?;
 
     let hadoop = Hadoop::find()?;
     request.adaptor = shipment.add_adaptor(&hadoop)?;

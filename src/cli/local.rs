@@ -46,7 +46,7 @@ pub struct Args {
 }
 
 pub fn main() -> ExitCode {
-    super::main(super::without_divider(wild::args_os()), run)
+    super::main(wild::args_os(), run)
 }
 
 impl Args {

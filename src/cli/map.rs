@@ -12,7 +12,7 @@ use bstr::ByteSlice;
 use clap::Parser;
 
 use super::summary::SummaryArgs;
-use super::summing::TASK_MEMORY;
+use super::summing::{CombineArgs, TASK_MEMORY};
 use super::text::TextArgs;
 use super::words::Split;
 use super::{start_progress, warnings};
@@ -48,6 +48,9 @@ pub struct Args {
 
     #[command(flatten)]
     pub(super) text: TextArgs,
+
+    #[command(flatten)]
+    combine: CombineArgs,
 
     #[command(flatten)]
     summary: SummaryArgs,
@@ -190,7 +193,7 @@ fn run(args: Args) -> Result<()> {
         TASK_MEMORY
     };
     let resources = text.memory.in_task(task, in_container);
-    let sums = !text.combine.no_combine && (text.combine.combine || mode.allows_summing());
+    let sums = !args.combine.no_combine && (args.combine.combine || mode.allows_summing());
 
     let mut sink = mode.sink(&tokenizer, &options)?;
     let (sources, mut tally) = mode.sources(&args, &tokenizer, &options)?;

@@ -83,18 +83,6 @@ fn fail(cause: &str, status: u8) -> ExitCode {
     ExitCode::from(status)
 }
 
-/// A `--` may stand before the answer's options. Before anything else, it ends the options.
-fn without_divider(arguments: impl Iterator<Item = OsString>) -> Vec<OsString> {
-    let mut arguments: Vec<_> = arguments.collect();
-    let is_option = |next: &OsString| next == "-o" || next.as_encoded_bytes().starts_with(b"--");
-    if let Some(at) = arguments.iter().position(|argument| argument == "--")
-        && arguments.get(at + 1).is_some_and(is_option)
-    {
-        arguments.remove(at);
-    }
-    arguments
-}
-
 /// A library's panic on damaged input is caught where it happens, and must print nothing. Any
 /// other becomes an error like the rest.
 fn without_panic(run: impl FnOnce() -> Result<()>) -> Result<()> {

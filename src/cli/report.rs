@@ -16,7 +16,7 @@ pub struct ReportArgs {
     #[arg(long, value_name = "N", value_parser = parse_top)]
     pub top: Option<usize>,
 
-    /// Leave out words with a total below N
+    /// Report only the words with a total of at least N
     #[arg(long, value_name = "N")]
     pub min_count: Option<u64>,
 

@@ -6,7 +6,7 @@ use clap::Args;
 
 use crate::hadoop::Task;
 
-pub const DEFAULT_MEMORY: usize = 1 << 30;
+const DEFAULT_MEMORY: usize = 1 << 30;
 
 /// A default container leaves about 200 MB beside the JVM. The process stays under 160 MiB.
 pub const TASK_MEMORY: usize = 136 << 20;
@@ -35,7 +35,7 @@ pub struct CombineArgs {
     pub no_combine: bool,
 }
 
-pub fn parse_memory(text: &str) -> Result<usize, &'static str> {
+fn parse_memory(text: &str) -> Result<usize, &'static str> {
     match parse_size::Config::new().with_binary().parse_size(text) {
         // Whoever writes `512` means MiB, and a count in 512 bytes would crawl.
         Ok(bytes) if bytes < 1 << 20 && text.trim().ends_with(|c: char| c.is_ascii_digit()) => {
@@ -46,7 +46,7 @@ pub fn parse_memory(text: &str) -> Result<usize, &'static str> {
     }
 }
 
-pub fn cores() -> usize {
+fn cores() -> usize {
     std::thread::available_parallelism().map_or(1, usize::from)
 }
 
@@ -54,6 +54,15 @@ pub fn cores() -> usize {
 pub struct Resources {
     pub memory: usize,
     pub threads: usize,
+}
+
+impl Default for Resources {
+    fn default() -> Self {
+        Self {
+            memory: DEFAULT_MEMORY,
+            threads: cores(),
+        }
+    }
 }
 
 impl MemoryArgs {

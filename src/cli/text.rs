@@ -4,7 +4,7 @@ use anyhow::Result;
 use clap::Args;
 
 use super::input::InputArgs;
-use super::summing::{CombineArgs, MemoryArgs};
+use super::summing::MemoryArgs;
 use super::usage_error;
 use super::words::WordArgs;
 use crate::input::Options;
@@ -19,9 +19,6 @@ pub struct TextArgs {
 
     #[command(flatten)]
     pub documents: DocumentArgs,
-
-    #[command(flatten)]
-    pub combine: CombineArgs,
 
     #[command(flatten)]
     pub memory: MemoryArgs,

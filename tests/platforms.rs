@@ -73,6 +73,20 @@ impl Platform {
             &naive_ngrams(&text, 3),
             "trigrams",
         );
+        self.run("mkdir -p books/old; echo 'red fox red' > books/old/a.txt; echo red > b.txt; zip -q books/c.zip b.txt");
+        assert_eq!(
+            self.run("wc-local --by-file books"),
+            "fox\tbooks/old/a.txt\t1\nred\tbooks/c.zip/b.txt\t1\nred\tbooks/old/a.txt\t2\n"
+        );
+        // So little memory sends most of the words through a temporary file.
+        let trigrams = naive_ngrams(&text, 3);
+        let is_common = |line: &&[u8]| line.rsplit_once_str("\t").unwrap().1.len() > "99\n".len();
+        let common = bstr::concat(trigrams.lines_with_terminator().filter(is_common));
+        assert_same(
+            &self.run("wc-local --ngram 3 --min-count 100 --memory 8M real"),
+            &common,
+            "common trigrams",
+        );
         assert_eq!(
             self.run("wc-local snappy.parquet"),
             naive_totals(include_bytes!("parquet/text.txt")).as_bstr()
@@ -118,6 +132,10 @@ fn windows() {
     assert_eq!(
         windows.run(&format!("{count} 小说 --include '*.md'")),
         "朋友\t3\n北京\t2\n"
+    );
+    assert_eq!(
+        windows.run(&format!("{count} --by-file 小说 --include '*.md'")),
+        "朋友\t小说/附录.md\t3\n北京\t小说/附录.md\t2\n"
     );
     // The second run replaces the first one's result, and does not count it.
     let twice =

@@ -128,11 +128,48 @@ fn each_row_gives_its_words() {
     }
 }
 
+#[test]
+fn the_table_of_languages_in_the_manual_is_true() {
+    let (_, table) = include_str!("../docs/words.md")
+        .split_once("## What depends on the language")
+        .unwrap();
+    let rows = table
+        .lines()
+        .skip_while(|line| !line.starts_with("|--"))
+        .skip(1);
+    let rows = Vec::from_iter(rows.take_while(|line| line.starts_with('|')));
+    assert_eq!(rows.len(), 6);
+    let sandbox = Sandbox::new();
+    for row in rows {
+        let row = row.replace("\\|", "|");
+        let cells = Vec::from_iter(row.split(" | "));
+        let [text, usual, cure, cured] =
+            [0, 1, 2, 3].map(|at| cells[at].rsplit('`').nth(1).unwrap());
+        let rule = if cure == "--dict" {
+            "--split chinese"
+        } else {
+            "--split unicode --lowercase"
+        };
+        sandbox.write("text", text);
+        sandbox.write("list", cells[2].split('`').nth(1).unwrap());
+        let command = match cure {
+            "--skip" | "--dict" => format!("wc-map {rule} {cure} list text"),
+            _ if cure.starts_with("--pattern") => format!("wc-map {cure} --lowercase text"),
+            _ => format!("{cure} text | wc-map {rule}"),
+        };
+        let words =
+            |command| sandbox.succeeds(&format!("{command} | cut -f 1 | paste -s -d ' ' -"));
+        assert_eq!(words(format!("wc-map {rule} text")), format!("{usual}\n"));
+        assert_eq!(words(command), format!("{cured}\n"));
+    }
+}
+
 /// The shell's limit on data makes an allocation fail that would pass `mib`.
 fn within(mib: usize, command: &str) -> String {
-    match cfg!(target_os = "linux") {
-        true => format!("ulimit -d {}; {command}", mib << 10),
-        false => command.into(),
+    if cfg!(target_os = "linux") {
+        format!("ulimit -d {}; {command}", mib << 10)
+    } else {
+        command.into()
     }
 }
 

@@ -1,6 +1,8 @@
 //! What the test programs share. Each uses only some of it.
 #![allow(dead_code)]
 
+pub mod transcript;
+
 use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -26,6 +28,15 @@ pub struct Sandbox(TempDir);
 impl Sandbox {
     pub fn new() -> Self {
         Self(TempDir::new().unwrap())
+    }
+
+    /// The sandbox of a test that needs `scripts/cluster` around it.
+    pub fn on_cluster() -> Self {
+        assert!(
+            std::env::var_os("WC_CLUSTER_DIR").is_some(),
+            "run this inside scripts/cluster"
+        );
+        Self::new()
     }
 
     pub fn path(&self, name: &str) -> PathBuf {

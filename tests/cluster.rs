@@ -9,18 +9,10 @@ use common::{SPACE_FLAGS, Sandbox, assert_same, java_parts, naive_totals, stream
 /// Retries and memory limits belong to tasks with containers of their own.
 const OWN_CONTAINERS: &str = "-D mapreduce.job.ubertask.enable=false";
 
-fn on_cluster() -> Sandbox {
-    assert!(
-        std::env::var_os("WC_CLUSTER_DIR").is_some(),
-        "run this inside scripts/cluster"
-    );
-    Sandbox::new()
-}
-
 #[test]
 #[ignore = "needs the cluster; scripts/test runs it"]
 fn several_blocks_and_reducers_equal_java() {
-    let sandbox = on_cluster();
+    let sandbox = Sandbox::on_cluster();
     sandbox.write("real", common::real_text());
     // Java counts U+FEFF as part of a word.
     sandbox.succeeds(
@@ -45,7 +37,7 @@ fn several_blocks_and_reducers_equal_java() {
 #[test]
 #[ignore = "needs the cluster; scripts/test runs it"]
 fn under_the_plain_command_killed_tasks_are_retried_and_the_totals_are_exact() {
-    let sandbox = on_cluster();
+    let sandbox = Sandbox::on_cluster();
     let text = common::real_text();
     sandbox.write("faults", &text);
     // On its first attempt, the program is killed after it has read and written a good deal.
@@ -103,7 +95,7 @@ fn survives_every_kill(name: &str, options: &str) {
     .into_iter()
     .enumerate()
     {
-        let sandbox = on_cluster();
+        let sandbox = Sandbox::on_cluster();
         sandbox.write("text", &text);
         sabotage(&sandbox, victim, script);
         let (input, output) = (
@@ -131,7 +123,7 @@ fn a_job_in_one_container_survives_every_kill() {
 #[test]
 #[ignore = "needs the cluster; scripts/test runs it"]
 fn a_job_that_always_fails_in_one_container_is_run_in_separate_ones() {
-    let sandbox = on_cluster();
+    let sandbox = Sandbox::on_cluster();
     sabotage(
         &sandbox,
         "wc-map",
@@ -153,7 +145,7 @@ fn a_job_in_separate_containers_survives_every_kill() {
 #[test]
 #[ignore = "needs the cluster; scripts/test runs it"]
 fn ctrl_c_ends_the_job() {
-    let sandbox = on_cluster();
+    let sandbox = Sandbox::on_cluster();
     sabotage(&sandbox, "wc-map", "sleep 600");
     // With job control, the job in the background has its own process group and heeds SIGINT.
     let log = sandbox.succeeds(
@@ -161,7 +153,8 @@ fn ctrl_c_ends_the_job() {
          WC_BIN_DIR=bin env --default-signal=INT wc-hadoop stopped stopped-counts 2> log &
          until [[ -d struck ]]; do kill -0 $!; sleep 0.2; done
          kill -INT -- -$!; wait $! || echo \"status $?\"
-         app=$(grep -o 'job_[0-9_]*' log); hadoop org.apache.hadoop.yarn.client.cli.ApplicationCLI application -status \"application${app#job}\"",
+         app=$(grep -o 'job_[0-9_]*' log); hadoop org.apache.hadoop.yarn.client.cli.ApplicationCLI application -status \"application${app#job}\"
+         ! hadoop fs -test -e stopped-counts",
     );
     assert!(
         log.starts_with(b"status 130") && log.contains_str("Final-State : KILLED"),
@@ -172,7 +165,7 @@ fn ctrl_c_ends_the_job() {
 #[test]
 #[ignore = "needs the cluster; scripts/test runs it"]
 fn twenty_million_distinct_words_fit_default_containers() {
-    let sandbox = on_cluster();
+    let sandbox = Sandbox::on_cluster();
     sandbox.succeeds(&format!(
         "seq 10000000 29999999 > distinct; hadoop fs -put distinct distinct
          wc-hadoop {OWN_CONTAINERS} -D mapreduce.map.maxattempts=1 -D mapreduce.reduce.maxattempts=1 distinct all-distinct
@@ -180,7 +173,7 @@ fn twenty_million_distinct_words_fit_default_containers() {
     ));
     // The control: this cluster does end a mapper that takes too much.
     let hog = format!(
-        "sed 's/$/-is-too-long-for-a-slot/' distinct | gzip -1 | hadoop fs -put - hog.gz
+        "sed 's/$/-is-too-long-for-a-slot-and-fills-more-than-two-gigabytes-of-memory/' distinct | gzip -1 | hadoop fs -put - hog.gz
          wc-hadoop {OWN_CONTAINERS} -D mapreduce.map.maxattempts=1 --memory 4G hog.gz hogged"
     );
     sandbox.fails(&hog, 1, "'PHYSICAL' memory limit");
@@ -189,7 +182,7 @@ fn twenty_million_distinct_words_fit_default_containers() {
 #[test]
 #[ignore = "needs the cluster; scripts/test runs it"]
 fn every_format_in_several_blocks_equals_the_naive_counter() {
-    let sandbox = on_cluster();
+    let sandbox = Sandbox::on_cluster();
     let text = common::real_text();
     sandbox.write("text", &text);
     sandbox.write("a.jsonl", common::json_lines(&text));
@@ -211,7 +204,7 @@ fn every_format_in_several_blocks_equals_the_naive_counter() {
 #[test]
 #[ignore = "needs the cluster; scripts/test runs it"]
 fn small_files_share_a_task() {
-    let sandbox = on_cluster();
+    let sandbox = Sandbox::on_cluster();
     let mut text = String::new();
     for n in 0..2000 {
         let words = format!("{n} file {}", n % 7);
@@ -242,7 +235,7 @@ fn small_files_share_a_task() {
 #[test]
 #[ignore = "needs the cluster; scripts/test runs it"]
 fn a_failed_task_shows_our_message_and_output_is_never_overwritten() {
-    let sandbox = on_cluster();
+    let sandbox = Sandbox::on_cluster();
     // Here `mixed` is one clean file. On HDFS it is a folder, and the bad file is not its first.
     sandbox.write("mixed", "clean text\n");
     sandbox.succeeds(
@@ -267,7 +260,7 @@ fn a_failed_task_shows_our_message_and_output_is_never_overwritten() {
 #[test]
 #[ignore = "needs the cluster; scripts/test runs it"]
 fn a_cluster_that_cannot_run_the_job_says_why() {
-    let sandbox = on_cluster();
+    let sandbox = Sandbox::on_cluster();
     sandbox.succeeds("echo a | hadoop fs -put - tiny");
     for (setting, cause) in [
         (
@@ -292,10 +285,10 @@ fn a_cluster_that_cannot_run_the_job_says_why() {
 #[test]
 #[ignore = "needs the cluster; scripts/test runs it"]
 fn the_answer_comes_from_the_file_system_that_the_settings_name() {
-    let sandbox = on_cluster();
+    let sandbox = Sandbox::on_cluster();
     let answer = sandbox.succeeds(
         "printf 'old\\t9\\n' > part-00000; hadoop fs -mkdir elsewhere; hadoop fs -put part-00000 elsewhere; echo new > in
-         wc-hadoop -D fs.defaultFS=file:/// -D mapreduce.framework.name=local in elsewhere -- --top 3",
+         wc-hadoop -D fs.defaultFS=file:/// -D mapreduce.framework.name=local in elsewhere --top 3",
     );
     assert_eq!(answer, "new\t1\n");
 }
@@ -303,12 +296,12 @@ fn the_answer_comes_from_the_file_system_that_the_settings_name() {
 #[test]
 #[ignore = "needs the cluster; scripts/test runs it"]
 fn a_gbk_novel_gives_the_same_chart_as_locally() {
-    let sandbox = on_cluster();
+    let sandbox = Sandbox::on_cluster();
     let novel = "我们的朋友在北京。朋友喜欢北京的春天，朋友也喜欢Hadoop。\r\n".repeat(100);
     sandbox.write("novel.txt", encoding_rs::GBK.encode(&novel).0);
     sandbox.write("停用 词.txt", "\u{feff}的\r\n在\r\n也\r\n");
     let options = "--split chinese --stop-words '停用 词.txt' --encoding gbk novel.txt";
-    let report = "-- --top 20 --format chart";
+    let report = "--top 20 --format chart";
     let job =
         format!("hadoop fs -put novel.txt; wc-hadoop --reducers 2 {options} novel-counts {report}");
     // 80 columns, less 6 for the word, 3 for the count and 3 for gaps, leave 68 for 300.
@@ -328,4 +321,93 @@ fn a_gbk_novel_gives_the_same_chart_as_locally() {
         chart.concat()
     );
     assert_eq!(sandbox.succeeds(&job), chart.concat());
+}
+
+#[test]
+#[ignore = "needs the cluster; scripts/test runs it"]
+fn documents_and_groups_on_three_reducers_equal_wc_local() {
+    let sandbox = Sandbox::on_cluster();
+    sandbox.write("text", common::real_text());
+    sandbox.write("list", "the\nof the\nfor each byte\nno such phrase here\n");
+    sandbox.succeeds("mkdir -p books/in; split -C 1500K text books/in/; zip -qj books/c.zip list; hadoop fs -D dfs.blocksize=1m -put books books");
+    for (number, options) in [
+        "--by-file books/ 'books/in/a[ab]'",
+        "--documents --split unicode books",
+        "--only list --join-lines books",
+    ]
+    .iter()
+    .enumerate()
+    {
+        let expected = sandbox.succeeds(&format!(
+            "wc-local {} --summary 2>&1",
+            options.replace('\'', "")
+        ));
+        let job = format!(
+            "wc-hadoop {options} books-{number} --reducers 3 -D mapreduce.input.fileinputformat.split.maxsize=2500000"
+        );
+        let actual = sandbox.succeeds(&format!(
+            "{job} --summary -o rows.tsv 2> log; cat rows.tsv; tail -n 1 log"
+        ));
+        assert!(expected.lines().count() > 3);
+        assert_same(&actual, &expected, options);
+    }
+}
+
+#[test]
+#[ignore = "needs the cluster; scripts/test runs it"]
+fn an_open_file_behind_a_mount_point_is_counted_whole() {
+    let sandbox = Sandbox::on_cluster();
+    sandbox.write(
+        "Open.java",
+        r#"import org.apache.hadoop.fs.*;
+        class Open {
+          public static void main(String[] args) throws Exception {
+            FileSystem fs = FileSystem.get(new org.apache.hadoop.conf.Configuration());
+            FSDataOutputStream out = fs.create(new Path("/logs/open"));
+            for (String line : new String[] {"a b\n", "c d e\n"}) {
+              out.writeBytes(line);
+              out.hsync();
+            }
+            Runtime.getRuntime().halt(0);
+          }
+        }"#,
+    );
+    // The local runner reads HDFS as any task does.
+    let totals = sandbox.succeeds(
+        "java -cp \"$(hadoop classpath)\" Open.java; test \"$(hadoop fs -stat %b /logs/open)\" -lt 10
+         wc-hadoop -D mapreduce.framework.name=local -D fs.viewfs.mounttable.table.link./data/logs=hdfs://127.0.0.1:8020/logs \
+           -D fs.viewfs.mounttable.table.link./data/file=hdfs://127.0.0.1:8020/logs/open viewfs://table/data open-counts --min-count 1",
+    );
+    assert_eq!(totals, "a\t2\nb\t2\nc\t2\nd\t2\ne\t2\n");
+}
+
+#[test]
+#[ignore = "needs the cluster; scripts/test runs it"]
+fn a_job_in_the_queue_says_why_it_waits() {
+    let sandbox = Sandbox::on_cluster();
+    let log = sandbox.succeeds(
+        "echo a | hadoop fs -put - queued; wc-hadoop -D mapreduce.job.queuename=full queued queued-counts 2> log &
+         until grep -qs 'waits in' log; do kill -0 $!; ((SECONDS < 120)); sleep 0.2; done; kill $!; wait; cat log",
+    );
+    assert!(
+        log.contains_str("the job waits in YARN's queue: Application is")
+            && log.contains_str("(see http://"),
+        "{log}"
+    );
+}
+
+#[test]
+#[ignore = "needs the cluster; scripts/test runs it"]
+fn ten_terabytes_get_a_plan_that_fits() {
+    let sandbox = Sandbox::on_cluster();
+    sandbox.succeeds("mkdir shards; cd shards; seq -f %.0f.jsonl 100000 | xargs truncate -s 100M");
+    let plan = sandbox.succeeds("TMPDIR=$PWD wc-hadoop --dry-run \"file://$PWD/shards\" huge 2>&1");
+    for part in [
+        "10.49 TB in 100000 file(s); 10000 map(s) and 489 reducer(s)",
+        "mapreduce.job.reduces=489",
+        "am.resource.mb=3072",
+        "-Xmx2456m",
+    ] {
+        assert!(plan.contains_str(part), "{plan}");
+    }
 }

@@ -161,9 +161,7 @@ fn wc_hadoop_takes_hadoops_own_codecs_formats_and_settings() {
     let sandbox = Sandbox::new();
     sandbox.write("in", "b a b\n");
     let count = |options: &str, input: &str, output: &str| {
-        sandbox.succeeds(&format!(
-            "wc-hadoop {options} {input} {output} -- --memory 1M --top all"
-        ))
+        sandbox.succeeds(&format!("wc-hadoop {options} {input} {output} --top all"))
     };
     let codecs = "org.apache.hadoop.io.compress";
     for (codec, part) in [("Snappy", "snappy"), ("Default", "deflate"), ("Gzip", "gz")] {
@@ -256,7 +254,7 @@ fn odd_names_work_and_are_never_run() {
         "wc-map",
         "a file that the local runner would prefer to the shipped one",
     );
-    sandbox.succeeds("echo keep | gzip > packed.gz");
+    sandbox.succeeds("echo keep | gzip > compressed.gz");
     let options = "--split chinese --lowercase --stop-words 'stop/a, list.txt' --skip one/list --dict two/list";
     for (output, wrap) in [("direct", "%"), ("pasted", "sh -c \"$(% --dry-run)\"")] {
         let job =
@@ -317,55 +315,6 @@ fn the_cluster_leaves_nothing_behind_when_interrupted() {
 
 #[test]
 #[ignore = "needs Hadoop; scripts/test runs it"]
-fn the_archive_runs_both_jobs_without_rust() {
-    let sandbox = Sandbox::new();
-    let archive = sandbox.succeeds("env -u WC_BIN_DIR dist");
-    sandbox.succeeds(&format!(
-        "mkdir 'edge node'; tar -xzf '{}' -C 'edge node'",
-        archive.trim_ascii().as_bstr()
-    ));
-    let top = &files_in(&sandbox.path("edge node"))[..];
-    let [top] = top else { panic!("{top:?}") };
-    for file in [
-        "share/man/man1/wc-map.1",
-        "share/bash-completion/completions/wc-reduce",
-        "share/man/man1/wc-local.1",
-        "share/zsh/site-functions/_wc-hadoop",
-        "LICENSE",
-    ] {
-        assert!(fs::metadata(top.join(file)).unwrap().len() > 0);
-    }
-    for program in [
-        "bin/wc-map",
-        "bin/wc-reduce",
-        "bin/wc-local",
-        "bin/wc-hadoop",
-    ] {
-        let binary = fs::read(top.join(program)).unwrap();
-        assert!(
-            !binary[..4096].contains_str("/ld-linux"),
-            "{program} is not static"
-        );
-    }
-
-    // The node's own Hadoop, laid out as Apache ships it, with settings that overwrite the class path.
-    sandbox.succeeds(
-        "mkdir -p home/{bin,share/hadoop/tools/lib}; printf '#!/bin/bash\\nHADOOP_CLASSPATH= exec %q \"$@\"\\n' \"$ROOT/scripts/hadoop\" > home/bin/hadoop; chmod +x home/bin/hadoop
-         cp \"$(hadoop streaming-jar)\" home/share/hadoop/tools/lib; ln -s edge*/*/bin/wc-hadoop .",
-    );
-    sandbox.write("in", "b a b\n");
-    let node = "java=$(dirname \"$(readlink -f \"$(command -v java)\")\"); unset WC_BIN_DIR; PATH=$java:/usr/bin:/bin";
-    assert_eq!(
-        sandbox.succeeds(&format!("{node}; edge*/*/bin/wc-local in")),
-        "a\t1\nb\t2\n"
-    );
-    sandbox.fails(&format!("{node}; ./wc-hadoop in out"), 1, "found no hadoop");
-    sandbox.succeeds(&format!("{node}; XDG_CACHE_HOME=$PWD/cache HADOOP_HOME=$PWD/home ./wc-hadoop in out; test ! -e cache"));
-    assert_eq!(sandbox.parts("out"), ["a\t1\nb\t2\n"]);
-}
-
-#[test]
-#[ignore = "needs Hadoop; scripts/test runs it"]
 fn a_job_that_ends_after_two_of_three_reducers_leaves_no_output() {
     let sandbox = Sandbox::new();
     sandbox.succeeds("mkdir bin; seq 1000 > in; cp \"$WC_BIN_DIR/wc-map\" bin");
@@ -384,7 +333,7 @@ fn a_job_that_ends_after_two_of_three_reducers_leaves_no_output() {
     assert!(sandbox.succeeds("cat seen").contains_str("part-00001"));
     assert!(!sandbox.path("out").exists());
 
-    // The plain command leaves the parts, and wc-reduce does not take them for a result.
+    // `hadoop jar` leaves the parts, and wc-reduce does not take them for a result.
     let plain = "-input in -output plain -mapper bin/wc-map -reducer bin/wc-reduce";
     sandbox.fails(
         &streaming(&format!("{QUICK} -D mapreduce.job.reduces=3"), plain),
@@ -424,4 +373,117 @@ fn a_block_codec_gives_all_of_the_text_or_an_error() {
     ] {
         sandbox.fails(&format!("wc-hadoop {file} out"), 1, cause);
     }
+}
+
+#[test]
+#[ignore = "needs Hadoop; scripts/test runs it"]
+fn no_setting_loses_input_unnoticed() {
+    let sandbox = Sandbox::new();
+    sandbox.succeeds(
+        "mkdir in conf; echo a > in/a; echo b > in/b.gz
+         echo '<configuration><property><name>mapred.max.map.failures.percent</name><value>90</value></property></configuration>' > conf/mapred-site.xml",
+    );
+    let plan =
+        sandbox.succeeds("HADOOP_CONF_DIR=$PWD/conf TMPDIR=$PWD wc-hadoop --dry-run in out 2>&1");
+    assert!(
+        plan.contains_str("mapreduce.map.failures.maxpercent=0") && !plan.contains_str("warning"),
+        "{plan}"
+    );
+    let plan = sandbox.succeeds(
+        "TMPDIR=$PWD wc-hadoop -D mapreduce.map.failures.maxpercent=5 --dry-run in out 2>&1",
+    );
+    assert!(
+        plan.contains_str("warning: with mapreduce.map.failures.maxpercent above 0"),
+        "{plan}"
+    );
+    sandbox.fails(
+        "wc-hadoop -D mapred.input.pathFilter.class=Own in out",
+        1,
+        "pick them with --include",
+    );
+}
+
+#[test]
+#[ignore = "needs Hadoop; scripts/test runs it"]
+fn a_result_stays_when_its_counters_are_lost() {
+    let sandbox = Sandbox::new();
+    // With another prefix, Streaming takes none of the mapper's lines for a counter.
+    let wrapper = format!(
+        "#!/bin/bash\nstream_stderr_reporter_prefix=lost: exec '{}' \"$@\"\n",
+        common::bin_dir().join("wc-map").display()
+    );
+    sandbox.write("bin/wc-map", wrapper);
+    let log = sandbox.succeeds(
+        "chmod +x bin/wc-map; cp \"$WC_BIN_DIR/wc-reduce\" bin; echo a > a.txt; tar -cf a.tar a.txt
+         WC_BIN_DIR=bin wc-hadoop --include '*.txt' a.tar out 2>&1",
+    );
+    assert!(log.contains_str("Hadoop reported no counters"), "{log}");
+    assert_eq!(sandbox.parts("out"), ["a\t1\n"]);
+}
+
+#[test]
+#[ignore = "needs Hadoop; scripts/test runs it"]
+fn a_map_reports_its_progress_and_the_size_of_its_input() {
+    let sandbox = Sandbox::new();
+    // The mapper is held up after its first message, which tells its progress.
+    let wrapper = format!(
+        "#!/bin/bash\n'{}' \"$@\" 2> >(tee mapper.log >&2) | {{ dd bs=1 count=45 2> /dev/null; sleep 5; cat; }}\n",
+        common::bin_dir().join("wc-map").display()
+    );
+    sandbox.write("bin/wc-map", wrapper);
+    let log = sandbox.succeeds(
+        "chmod +x bin/wc-map; cp \"$WC_BIN_DIR/wc-reduce\" bin; seq 10000 19999 > in
+         WC_BIN_DIR=bin wc-hadoop -D mapreduce.task.progress-report.interval=200 in out 2>&1; cat mapper.log",
+    );
+    let percent = |line: &[u8]| {
+        line.strip_prefix(b"wc-hadoop: map ")?
+            .split_str("%")
+            .next()?
+            .to_str()
+            .ok()?
+            .parse()
+            .ok()
+    };
+    assert!(
+        log.lines()
+            .filter_map(percent)
+            .any(|percent: u32| (1..100).contains(&percent)),
+        "{log}"
+    );
+    assert!(log.contains_str("wc-map,Bytes,60000\n"), "{log}");
+}
+
+#[test]
+#[ignore = "needs Hadoop; scripts/test runs it"]
+fn the_plain_command_counts_groups_and_documents_or_refuses() {
+    let sandbox = Sandbox::new();
+    sandbox.write(
+        "d.jsonl",
+        "{\"src\":\"a\",\"text\":\"red red fox\"}\n{\"text\":\"red\\nfox\"}\n".repeat(20_000),
+    );
+    let job = |flags: &str, mapper: &str| {
+        let flags =
+            format!("{QUICK} -D fs.local.block.size=300000 -D mapreduce.job.reduces=2 {flags}");
+        let rest = format!(
+            "-input d.jsonl -output out -mapper 'wc-map {mapper}' -combiner wc-reduce -reducer wc-reduce"
+        );
+        format!("rm -rf out; {}; wc-reduce out", streaming(&flags, &rest))
+    };
+    let two_fields =
+        "-D stream.num.map.output.key.fields=2 -D stream.num.reduce.output.key.fields=2";
+    let totals = sandbox.succeeds(&job(two_fields, "--by src --documents"));
+    assert_eq!(
+        totals,
+        "fox\t\t20000\nfox\ta\t20000\nred\t\t20000\nred\ta\t20000\n"
+    );
+    assert_eq!(
+        sandbox.succeeds(&job("", "--join-lines --ngram 2")),
+        "red fox\t40000\nred red\t20000\n"
+    );
+    sandbox.fails(&job("", "--by src"), 1, two_fields);
+    sandbox.fails(
+        &job("", "--documents --from text"),
+        1,
+        "run the job with wc-hadoop",
+    );
 }

@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Makes the benchmark corpora from Debian packages, without installing them.
+# Makes the benchmark corpora from NLTK's data and from Debian packages, without installing them.
 # shellcheck disable=SC2154 # shares variables with common.sh and bench
 
 # unpack DIR PACKAGE...
@@ -53,6 +53,20 @@ corpus() {
   "corpus_$1" "$scratch/$1" >"$scratch/$1.txt"
   mv "$scratch/$1.txt" "$2/$1"
   rm -r "${scratch:?}/$1"
+}
+
+# Makes the corpus natural, as plain text and as JSON Lines, unless it is there.
+need_natural() {
+  need_python
+  [[ -f $natural ]] && return
+  note "making the natural corpus"
+  if [[ ! $nltk ]]; then
+    need micromamba "it, or name NLTK's data with --nltk"
+    micromamba create -q -y -r "$scratch/conda" -n nltk -c conda-forge --no-deps nltk_data >&2
+  fi
+  "$python" "$root/scripts/lib/natural_corpus.py" "${nltk:-$scratch/conda/envs/nltk/lib/nltk_data}" "$scratch/natural"
+  mv "$scratch"/natural{.jsonl,} "${natural%/*}"
+  rm -rf "$scratch/conda"
 }
 
 # derived FILE KIND: makes FILE.KIND unless it is there. For the kind `ids`, FILE is not read.

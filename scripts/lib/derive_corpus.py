@@ -36,11 +36,11 @@ def main(kind: str, out_path: str, text_path: str = "") -> None:
         elif kind == "json":
             json.dump([{"id": n, "text": text} for n, text in records], out, indent=1)
         elif kind == "wet":
-            for n, text in records:
-                out.write(
-                    f"WARC/1.0\r\nWARC-Type: conversion\r\nWARC-Record-ID: <urn:{n}>\r\n"
-                    f"Content-Length: {len(text.encode())}\r\n\r\n{text}\r\n\r\n"
-                )
+            out.writelines(
+                f"WARC/1.0\r\nWARC-Type: conversion\r\nWARC-Record-ID: <urn:{n}>\r\n"
+                f"Content-Length: {len(text.encode())}\r\n\r\n{text}\r\n\r\n"
+                for n, text in records
+            )
         elif kind == "csv":
             rows = csv.writer(out)
             rows.writerow(["id", "text"])

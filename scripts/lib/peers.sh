@@ -1,12 +1,13 @@
 # shellcheck shell=bash
 # The contestants of scripts/bench. Each takes a file, and writes to stdout or to $out.
-# $ngram, $rules and $answer say what to count.
+# $ngram, $rules and $report say what to count.
 
 # shellcheck disable=SC2154 # shares variables with common.sh and bench
 
-wc_local() { "$bin/wc-local" --ngram "$ngram" "${rules[@]}" "${answer[@]}" "$1" >"$out"; }
+wc_local() { "$bin/wc-local" --ngram "$ngram" "${rules[@]}" "${report[@]}" "$1" >"$out"; }
 in_64_mib() { "$bin/wc-local" --memory 64M "$1" >"$out"; }
-two_programs() { "$bin/wc-map" --combine --ngram "$ngram" "${rules[@]}" "$1" | "$bin/wc-reduce" "${answer[@]}" >"$out"; }
+on_32_threads() { "$bin/wc-local" --threads 32 --ngram "$ngram" "$1" >"$out"; }
+two_programs() { "$bin/wc-map" --combine --ngram "$ngram" "${rules[@]}" "$1" | "$bin/wc-reduce" "${report[@]}" >"$out"; }
 sort_pipeline() { "$root/scripts/pipeline" "$1" >"$out"; }
 one_thread() { "$bin/wc-map" --combine --threads 1 "$1"; }
 word_per_line() { "$bin/wc-map" "$1"; }
@@ -19,7 +20,7 @@ tr_squeeze() { tr -s ' \t\r\f' '\n' <"$1"; }
 uniq_count() { uniq -c "$1"; }
 
 clickhouse() {
-  local format="LineAsString, 'text String'" source=$1 words="splitByWhitespace(text)" order=w n parts='' slices=''
+  local format="LineAsString, 'text String'" source=$1 words="splitByWhitespace(text)" order=w keys=w n parts='' slices=''
   case $1 in
     *.jsonl | *.json) format="JSONEachRow, 'text String'" ;;
     *.csv) format="CSVWithNames, 'id UInt64, text String'" ;;
@@ -27,25 +28,29 @@ clickhouse() {
     *.tar | *.zip) source="$1 :: **" ;;
     */) source="$1*" ;;
   esac
+  [[ ${rules[*]} != *'--by source'* ]] || format="JSONEachRow, 'source String, text String'" keys='w, source' order=$keys
   source="file('${source//\'/\'\'}', $format)"
   # Its nearest rules, which are simpler than ours.
-  [[ ${rules[*]} != *unicode* ]] || words="tokens(lower(text))"
+  [[ ${rules[*]} != *unicode* ]] || words="tokens(lowerUTF8(text))"
+  [[ ${rules[*]} != *--documents* ]] || words="arrayDistinct($words)"
   [[ ${rules[*]} != *space* ]] || words="splitByChar(' ', text)"
-  [[ ${answer[0]-} != --top ]] || order="c DESC, w LIMIT ${answer[1]/all/1e12}"
+  [[ ${report[0]-} != --top ]] || order="c DESC, w LIMIT ${report[1]/all/1e12}"
   if ((ngram > 1)); then
     source="(SELECT $words a, greatest(length(a) - $((ngram - 1)), 0) n FROM $source)"
     for ((n = 1; n <= ngram; n++)); do parts+=${parts:+, }x$n slices+=", arraySlice(a, $n, n)"; done
     words="arrayMap(($parts) -> concat(${parts//, /, \' \', })$slices)"
   fi
   "$python" -c 'import chdb, sys; chdb.query(sys.argv[1])' "INSERT INTO FUNCTION file('$out', TSVRaw)
-    SELECT arrayJoin($words) w, count() c FROM $source GROUP BY w ORDER BY $order
+    SELECT arrayJoin($words) $keys, count() c FROM $source GROUP BY $keys ORDER BY $order
     SETTINGS max_threads = $(nproc), engine_file_truncate_on_insert = 1"
 }
 lbzip2_alone() { lbzip2 -dc "$1"; }
 
 python_jieba() { "$python" "$root/scripts/lib/jieba_count.py" "$1"; }
 
-wc_hadoop() { "$bin/wc-hadoop" --ngram "$ngram" "${rules[@]}" "${answer[@]}" "$1" "$out"; }
+wc_hadoop() { "$bin/wc-hadoop" --ngram "$ngram" "${rules[@]}" "${report[@]}" "$1" "$out"; }
+wc_hadoop_top() { "$bin/wc-hadoop" --ngram "$ngram" --top 100 "$1" "$out"; }
+spark() { PYSPARK_PYTHON=$python "$python" "$root/scripts/lib/spark_count.py" "$1" "$out"; }
 plain_streaming() {
   hadoop jar "$streaming_jar" -files "$bin/wc-map,$bin/wc-reduce" -input "$1" -output "$out" \
     -mapper wc-map -reducer wc-reduce

@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# The part `wide` of scripts/bench: every packing, format, word rule and report, through each program.
+# The part `wide` of scripts/bench: every compression, format, word rule and report, through each program.
 # shellcheck disable=SC2034,SC2154 # shares variables with common.sh and bench
 
 ours=(wc_local two_programs wc_hadoop)
@@ -13,8 +13,8 @@ ruled() {
 
 # reported FILE OPTIONS [PEER]
 reported() {
-  local answer
-  read -ra answer <<<"$2"
+  local report
+  read -ra report <<<"$2"
   label="${1##*/} $ngram-grams $2" race "$1" "${ours[@]}" "${@:3}"
 }
 

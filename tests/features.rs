@@ -14,9 +14,9 @@ mod common;
 #[test]
 fn nothing_is_miscounted_for_want_of_a_feature() {
     let sandbox = common::Sandbox::new();
-    sandbox.succeeds("echo 'a 中文' > text; zstd < text > packed; cp \"$ROOT/tests/parquet/none.parquet\" columns");
+    sandbox.succeeds("echo 'a 中文' > text; zstd < text > compressed; cp \"$ROOT/tests/parquet/none.parquet\" columns");
     for (arguments, feature) in [
-        ("packed", "zstd"),
+        ("compressed", "zstd"),
         ("columns", "parquet"),
         ("--skip text text", "regex"),
         ("--pattern a text", "regex"),

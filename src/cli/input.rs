@@ -12,11 +12,11 @@ use crate::input::{Fields, Format, Include, MOST_FIELDS, Options, Pattern, Table
 #[derive(Args)]
 #[command(next_help_heading = "Input")]
 pub struct InputArgs {
-    /// Count the text of this field of JSON Lines, CSV or Parquet; a.b goes into objects and lists
+    /// Count the text of this field of JSON, CSV or Parquet; a.b goes into objects and lists
     #[arg(long, value_name = "NAME")]
     field: Vec<String>,
 
-    /// The format of every file [default: by its name and --field]
+    /// Read every file in this format [default: by its content, its name and the other options]
     #[arg(long, value_enum, value_name = "FORMAT")]
     from: Option<From>,
 

@@ -284,7 +284,7 @@ proptest! {
     }
 
     #[test]
-    fn damage_to_a_packed_file_is_refused_or_harmless(
+    fn damage_to_a_compressed_file_is_refused_or_harmless(
         texts in texts(), wrap in select(WRAPS), at: Index, change: Option<u8>, reading in reading(),
     ) {
         let file = wrapped(stored(&texts, Storage::Text, false), &wrap);

@@ -232,7 +232,7 @@ pub fn java_parts(sandbox: &Sandbox, split: &str, reducers: usize, input: &str) 
     parts
 }
 
-/// The README's plain command, with room for generic `flags` and for the rest.
+/// The README's `hadoop jar` command, with room for generic `flags` and for the rest.
 pub fn streaming(flags: &str, rest: &str) -> String {
     format!(
         "hadoop jar \"$(hadoop streaming-jar)\" {flags} \

@@ -3,7 +3,7 @@
 import random
 from pathlib import Path
 
-import duckdb  # type: ignore
+import duckdb  # type: ignore[import-not-found, unused-ignore]
 import pyarrow as pa  # type: ignore
 import pyarrow.parquet as pq  # type: ignore
 

@@ -161,9 +161,6 @@ impl Second<'_> {
             phrases,
             has_groups,
         } = self.deferred;
-        if phrases.is_none() {
-            self.table.reserve(first.len())?;
-        }
         let (mut pending, mut scratch) = (Pending::new(&mut self.table, spill), String::new());
         first.drain(|entry, count| {
             let (entry, suffix) = if has_groups {

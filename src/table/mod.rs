@@ -258,7 +258,7 @@ impl Table {
 
     fn insert(&mut self, mut at: usize, key: Key, word: &[u8], count: u64) -> Result<bool> {
         if self.len == self.limit {
-            if !self.raise_limit(0)? {
+            if !self.raise_limit()? {
                 return Ok(false);
             }
             at = free_slot(self.slots(), self.seeds, key);
@@ -275,31 +275,19 @@ impl Table {
         Ok(true)
     }
 
-    /// Grows in one step to hold so many words, as far as the budget allows.
-    pub fn reserve(&mut self, words: usize) -> Result<()> {
-        if words > self.slots().len() {
-            self.raise_limit(words * 100 / DENSE_LOAD)?;
-        }
-        Ok(())
-    }
-
-    /// Grows, to at `least` so many slots, if the budget allows, or else lets the slots fill up further.
+    /// Grows if the budget allows, or else lets the slots fill up further.
     #[cold]
-    fn raise_limit(&mut self, least: usize) -> Result<bool> {
+    fn raise_limit(&mut self) -> Result<bool> {
         let old = self.slots().len();
         let sparse = SPARSE_SLOTS.min(self.budget / SLOT / BUDGET_PER_SPARSE);
-        let wanted = least.max(match old {
-            FEWEST_SLOTS => 4 * old,
+        let mut wanted = (4 * old).min(sparse).max(2 * old);
+        if old > FEWEST_SLOTS {
             // One huge page takes less time to get than a tenth of its size in small ones.
-            _ => (4 * old)
-                .min(sparse)
-                .max(2 * old)
-                .max(sparse.min(pages::HUGE_PAGE.div_ceil(SLOT))),
-        });
+            wanted = wanted.max(sparse.min(pages::HUGE_PAGE.div_ceil(SLOT)));
+        }
         let beside_old = self.budget.saturating_sub(self.size()) / SLOT / copies(self.unhashed);
         // The arena has to be left its share, going by the words so far.
-        let when_full =
-            self.budget / (SLOT + self.arena.size() / self.len.max(1) * DENSE_LOAD / 100);
+        let when_full = self.budget / (SLOT + self.arena.size() / self.len * DENSE_LOAD / 100);
         let bytes = pages::round_down(wanted.min(beside_old).min(when_full) * SLOT);
         let new = bytes / SLOT;
         // Growing by less than a quarter is not worth moving every word.
@@ -312,7 +300,7 @@ impl Table {
         for slot in as_slots(&old_slots).iter().filter(|s| !s.key.is_free()) {
             slots[free_slot(slots, self.seeds, slot.key)] = *slot;
         }
-        let load = if new < sparse / 2 && least == 0 {
+        let load = if new < sparse / 2 {
             SPARSE_LOAD
         } else {
             DENSE_LOAD

@@ -30,10 +30,10 @@ pub fn normalize(text: &str) -> Cow<'_, str> {
 
 /// Replaces look-alikes, and puts the text in NFC.
 pub fn compose(text: &str) -> Cow<'_, str> {
-    // This spares the commonest letters a look-up, since none of them joins the one before it.
-    let is_inert = |c| matches!(c, ..'\u{300}' | 'Ѐ'..='ҁ' | 'ぁ'..='ゖ' | '一'..='鿿');
+    // This spares the commonest characters a look-up. None of them joins the one before it.
+    let is_inert = |c| matches!(c, ..'Ĳ' | 'Έ'..='ώ' | 'Ѐ'..='ҁ' | '、' | '。' | 'ぁ'..='ゖ' | '一'..='鿿' | '，');
     let chars = text.chars().map(|c| if is_inert(c) { 'a' } else { c });
-    if text.is_ascii() {
+    if text.is_ascii() || text.chars().all(is_inert) {
         text.into()
     } else if text.contains(is_look_alike) {
         look_alikes::replace(text).nfc().collect()

@@ -167,9 +167,11 @@ impl Skip {
     }
 }
 
-/// Whether the lower case takes more or fewer bytes, as it does for İ and ẞ.
+/// Whether the lower case takes more or fewer bytes, as it does for ẞ, and first for İ.
 fn changes_length(c: char) -> bool {
-    c.is_uppercase() && c.to_lowercase().map(char::len_utf8).sum::<usize>() != c.len_utf8()
+    c >= 'İ'
+        && c.is_uppercase()
+        && c.to_lowercase().map(char::len_utf8).sum::<usize>() != c.len_utf8()
 }
 
 fn lower_where_length_changes(text: &str) -> String {

@@ -1,13 +1,13 @@
 # shellcheck shell=bash
 # The contestants of scripts/bench. Each takes a file, and writes to stdout or to $out.
-# $ngram, $rules and $report say what to count.
+# $ngram, $rules and $report say what to count, and $counting has the first two as our options.
 
 # shellcheck disable=SC2154 # shares variables with common.sh and bench
 
-wc_local() { "$bin/wc-local" --ngram "$ngram" "${rules[@]}" "${report[@]}" "$1" >"$out"; }
+wc_local() { "$bin/wc-local" "${counting[@]}" "${report[@]}" "$1" >"$out"; }
 in_64_mib() { "$bin/wc-local" --memory 64M "$1" >"$out"; }
 on_32_threads() { "$bin/wc-local" --threads 32 --ngram "$ngram" "$1" >"$out"; }
-two_programs() { "$bin/wc-map" --combine --ngram "$ngram" "${rules[@]}" "$1" | "$bin/wc-reduce" "${report[@]}" >"$out"; }
+two_programs() { "$bin/wc-map" --combine "${counting[@]}" "$1" | "$bin/wc-reduce" "${report[@]}" >"$out"; }
 sort_pipeline() { "$root/scripts/pipeline" "$1" >"$out"; }
 one_thread() { "$bin/wc-map" --combine --threads 1 "$1"; }
 word_per_line() { "$bin/wc-map" "$1"; }
@@ -48,7 +48,7 @@ lbzip2_alone() { lbzip2 -dc "$1"; }
 
 python_jieba() { "$python" "$root/scripts/lib/jieba_count.py" "$1"; }
 
-wc_hadoop() { "$bin/wc-hadoop" --ngram "$ngram" "${rules[@]}" "${report[@]}" "$1" "$out"; }
+wc_hadoop() { "$bin/wc-hadoop" "${counting[@]}" "${report[@]}" "$1" "$out"; }
 wc_hadoop_top() { "$bin/wc-hadoop" --ngram "$ngram" --top 100 "$1" "$out"; }
 spark() { PYSPARK_PYTHON=$python "$python" "$root/scripts/lib/spark_count.py" "$1" "$out"; }
 plain_streaming() {

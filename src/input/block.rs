@@ -58,6 +58,7 @@ impl<'a> Passage<'a> {
         &self.block.padded()[self.start..self.end + PADDING]
     }
 
+    #[cfg(feature = "regex")]
     pub fn location(self, offset: usize) -> Location {
         self.block.location(self.start + offset)
     }

@@ -60,7 +60,7 @@ part_tenfold() {
 part_spark() {
   need_natural
   "$python" -c 'import pyspark' 2>/dev/null || "$python" -m pip -q install pyspark==4.3.0
-  "$bin/wc-hadoop" --dry-run "$natural" "$out" >/dev/null
+  need_adaptor
   row "$natural" '' wc_hadoop spark
   row "$natural" '--ngram 9' wc_local wc_hadoop_top
 }

@@ -43,7 +43,7 @@ part_wide() {
   need_python
   for options in lbzip2 zip zstd; do need "$options" "it (Debian: apt-get install lbzip2 zip zstd)"; done
   corpus mixed "$corpora"
-  "$bin/wc-hadoop" --dry-run "$file" "$out" >/dev/null
+  need_adaptor
 
   head -c 100000 "$file" >100-kB
   race "$scratch/100-kB" "${ours[@]}" clickhouse

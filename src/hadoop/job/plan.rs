@@ -212,8 +212,8 @@ impl<'a> Plan<'a> {
             // Each task uses all cores, and one at a time fits any heap.
             set("mapreduce.local.map.tasks.maximum", &1);
             set("mapreduce.local.reduce.tasks.maximum", &1);
-            // Map outputs that are fetched into the heap only go to disk a moment later.
-            set("mapreduce.reduce.shuffle.memory.limit.percent", &0.001);
+            // By default, map outputs that were fetched into the heap go to disk before they are reduced.
+            set("mapreduce.reduce.input.buffer.percent", &0.7);
         } else {
             self.add_cluster_settings(&mut set);
         }

@@ -138,10 +138,9 @@ impl Size {
 
     /// Output that overflows this buffer is written twice, but the JVM clears all of it for each task.
     pub fn sort_buffer_mib(self, site: &Site, workload: Workload) -> u64 {
-        // Hadoop starts to write when four fifths are full.
-        let wanted = (self.shuffle / 4 * 5).max((workload.text / 3).min(200 * MIB)) / MIB + 8;
+        let wanted = self.shuffle.max(workload.text / 3) / MIB + 8;
         let most = if site.is_local() {
-            (site.heap / 4).min(GIB) / MIB
+            (site.heap / 4 / MIB).min(200)
         } else {
             site.number(SORT_BUFFER).unwrap_or(100).min(100)
         };
